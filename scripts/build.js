@@ -1,0 +1,44 @@
+// Bundles src/ into dist/. The output is CommonJS because Node starts it sooner than ES modules.
+import { execFileSync } from "node:child_process";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { build } from "rolldown";
+
+const programs = readdirSync("src/cli/bin").map((file) => basename(file, ".ts"));
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+
+rmSync("dist", { recursive: true, force: true });
+const { output } = await build({
+  input: Object.fromEntries(programs.map((name) => [name, `src/cli/bin/${name}.ts`])),
+  platform: "node",
+  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  transform: { define: { VERSION: JSON.stringify(manifest.version) } },
+  output: {
+    dir: "dist",
+    format: "cjs",
+    strict: true,
+    dynamicImportInCjs: false,
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    minify: { mangle: false },
+  },
+});
+for (const path of Object.values(manifest.bin)) chmodSync(path, 0o755);
+
+execFileSync(process.execPath, ["dist/generate.cjs"], { stdio: "inherit" });
+rmSync("dist/generate.cjs");
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(output));
+
+function licences(chunks) {
+  const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
+  const folders = new Set(modules.map((id) => /^.*node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(id)?.[0]));
+  folders.delete(undefined);
+  return [...folders]
+    .sort()
+    .map((folder) => {
+      const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+      const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+      return `== ${name} (${license})\n\n${file ? readFileSync(`${folder}/${file}`, "utf8") : ""}`;
+    })
+    .join("\n");
+}

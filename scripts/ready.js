@@ -1,0 +1,14 @@
+// Makes a fresh clone runnable: installs the dependencies when they are missing or outdated, then builds.
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
+
+const changed = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
+if (changed("node_modules/.package-lock.json") < changed("package-lock.json")) {
+  const { status } = spawnSync("npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error", {
+    shell: true,
+    stdio: ["ignore", 2, 2],
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+await import("./build.js");
