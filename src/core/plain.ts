@@ -1,0 +1,24 @@
+// biome-ignore-start lint/suspicious/noControlCharactersInRegex: finding them is the job
+const SEQUENCES = /\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]/g;
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+// biome-ignore-end lint/suspicious/noControlCharactersInRegex: finding them is the job
+
+/** Removes whatever a terminal would act on. Newlines and tabs stay. */
+export function plain(text: string): string {
+  return text.replace(SEQUENCES, "").replace(CONTROLS, "");
+}
+
+/** One line of at most `length` characters. */
+export function oneLine(text: string, length = Number.POSITIVE_INFINITY): string {
+  const line = plain(text).replace(/\s+/g, " ").trim();
+  return line.length > length ? `${line.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : line;
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** A word that a POSIX shell reads back unchanged. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
