@@ -1,0 +1,42 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { isBusy, openDatabase } from "./sqlite.ts";
+
+export type Release = () => void;
+
+/**
+ * Takes the lock at `path` if it is free. A lock is a write transaction on an empty SQLite file,
+ * so it ends with its process however that dies.
+ */
+export function tryLock(path: string): Release | undefined {
+  mkdirSync(dirname(path), { recursive: true });
+  const database = openDatabase(path, 0);
+  try {
+    database.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
+    return () => database.close();
+  } catch (error) {
+    database.close();
+    if (isBusy(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Waits for the lock at `path`, and holds it while `work` runs. Not re-entrant. */
+export async function withLock<Result>(
+  path: string,
+  signal: AbortSignal | undefined,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  for (let pause = 2; ; pause = Math.min(pause * 1.5, 50)) {
+    const release = tryLock(path);
+    if (release) {
+      try {
+        return await work();
+      } finally {
+        release();
+      }
+    }
+    signal?.throwIfAborted();
+    await new Promise((resolve) => setTimeout(resolve, pause * (0.5 + Math.random())));
+  }
+}

@@ -1,0 +1,116 @@
+import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { closeSync, mkdirSync, openSync } from "node:fs";
+import { dirname } from "node:path";
+import type { Env } from "../core/context.ts";
+import { randomHex } from "../core/ids.ts";
+import { errorCode } from "../core/refusal.ts";
+import { JOB_VARIABLE, sweep } from "./sweep.ts";
+
+export interface Place {
+  cwd: string;
+  env: Env;
+}
+
+export type Exit =
+  { how: "exited"; code: number } | { how: "signalled"; signal: string } | { how: "unstartable"; reason: string };
+
+function launch(argv: string[], place: Place, stdio: StdioOptions, detached: boolean): ChildProcess {
+  const [program = "", ...rest] = argv;
+  const child = spawn(program, rest, { cwd: place.cwd, env: place.env, stdio, detached, windowsHide: true });
+  // A program may exit without reading its input.
+  child.stdin?.on("error", () => {});
+  return child;
+}
+
+function exitOf(child: ChildProcess, event: "exit" | "close"): Promise<Exit> {
+  return new Promise((resolve) => {
+    child.on("error", (error) => {
+      const reason = errorCode(error) === "ENOENT" ? `${child.spawnfile} was not found` : error.message;
+      resolve({ how: "unstartable", reason });
+    });
+    child.on(event, (code: number | null, signal: string) =>
+      resolve(code === null ? { how: "signalled", signal } : { how: "exited", code }),
+    );
+  });
+}
+
+export function describeExit(exit: Exit | { how: "timed-out" }): string {
+  if (exit.how === "exited") return `exit ${exit.code}`;
+  if (exit.how === "signalled") return `killed by ${exit.signal}`;
+  return exit.how === "timed-out" ? "timed out" : exit.reason;
+}
+
+export function succeeded(exit: Exit | { how: "timed-out" }): boolean {
+  return exit.how === "exited" && exit.code === 0;
+}
+
+/** Runs a short, trusted program such as git, and collects what it prints. */
+export async function capture(
+  argv: string[],
+  options: Place & { input?: string | Uint8Array | undefined },
+): Promise<{ exit: Exit; stdout: Buffer; stderr: string }> {
+  const child = launch(argv, options, [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"], false);
+  const stdout: Buffer[] = [];
+  const stderr: Buffer[] = [];
+  child.stdout?.on("data", (chunk) => stdout.push(chunk));
+  child.stderr?.on("data", (chunk) => stderr.push(chunk));
+  child.stdin?.end(options.input);
+  const exit = await exitOf(child, "close");
+  return { exit, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
+}
+
+/** A program that may start others, none of which outlives it. */
+export interface Job {
+  child: ChildProcess;
+  /** Settles once the program has ended and its descendants are swept. */
+  ended: Promise<Exit>;
+  /** Asks the program to end, and kills it if it has not after a moment. */
+  stop(): void;
+}
+
+const GRACE_MS = 1000;
+
+/** `token` marks the job's processes. Store it first, and `sweep` finds them even after our own death. */
+export function startJob(argv: string[], options: Place & { stdio: StdioOptions; token?: string | undefined }): Job {
+  const token = options.token ?? randomHex(16);
+  const marks = [options.env[JOB_VARIABLE], token].filter(Boolean).join(" ");
+  const child = launch(argv, { cwd: options.cwd, env: { ...options.env, [JOB_VARIABLE]: marks } }, options.stdio, true);
+  let over = false;
+  let timer: NodeJS.Timeout | undefined;
+  const ended = exitOf(child, "exit").then(async (exit) => {
+    over = true;
+    clearTimeout(timer);
+    if (child.pid) await sweep(token, { leader: child.pid });
+    return exit;
+  });
+  const stop = (): void => {
+    const leader = child.pid;
+    if (over || timer || !leader) return;
+    timer = setTimeout(() => void sweep(token, { leader }), GRACE_MS);
+    void sweep(token, { leader, signal: "SIGTERM" });
+  };
+  return { child, ended, stop };
+}
+
+/** Runs a job to its end with all output appended to the file `log`, so output of any size costs no memory. */
+export async function runLogged(
+  argv: string[],
+  options: Place & { log: string; timeoutMs: number; signal: AbortSignal; token?: string | undefined },
+): Promise<Exit | { how: "timed-out" }> {
+  options.signal.throwIfAborted();
+  mkdirSync(dirname(options.log), { recursive: true });
+  const log = openSync(options.log, "a");
+  const job = startJob(argv, { ...options, stdio: ["ignore", log, log] });
+  closeSync(log);
+  let late = false;
+  const timer = setTimeout(() => {
+    late = true;
+    job.stop();
+  }, options.timeoutMs);
+  options.signal.addEventListener("abort", job.stop);
+  const exit = await job.ended;
+  clearTimeout(timer);
+  options.signal.removeEventListener("abort", job.stop);
+  options.signal.throwIfAborted();
+  return late ? { how: "timed-out" } : exit;
+}
