@@ -1,0 +1,3 @@
+import type { Table } from "../operation.ts";
+
+export const contractOperations = {} satisfies Table;

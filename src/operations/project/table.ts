@@ -1,0 +1,5 @@
+import type { Table } from "../operation.ts";
+
+export const projectOperations = {
+  settings: () => import("./settings.ts"),
+} satisfies Table;
