@@ -1,0 +1,38 @@
+import type { Check, Contract } from "../core/contract.ts";
+
+/** What a worker is told on entering a contract. `task` is the caller's own instruction, which comes last. */
+export function briefFor(contract: Contract, task?: string): string {
+  const { id, terms, rules, inherited } = contract;
+  const checks = new Map([...terms.checks, ...rules.checks, ...inherited].map((check) => [check.id, check]));
+  const judging = ["tests and their data", "runner and build configuration", "scripts that the checks run"];
+  return `${[
+    `You are working on the contract ${id}. The current folder is its own git worktree. Its terms:`,
+    fenced(terms.document, "markdown"),
+    "## What you may change",
+    "Only files in this Region. A change to any other file is refused.",
+    fenced(terms.region.join("\n")),
+    `Leave alone the files that judge the work: ${[...judging, ...rules.judging].join(", ")}. You may add tests.`,
+    terms.rewrites.length > 0 && `You may rewrite these, and no others:\n\n${fenced(terms.rewrites.join("\n"))}`,
+    checks.size > 0 && "## Checks",
+    checks.size > 0 && "Run these before you finish. They are run again on a clean copy, and only that run counts.",
+    ...[...checks.values()].map(describeCheck),
+    "## When you finish",
+    "Leave your work in this worktree. Do not push, switch branches or touch another checkout. " +
+      "Answer with a short account of what you changed. If you cannot meet the terms, say why instead.",
+    task?.trim() && `## Your task\n\n${task.trim()}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n")}\n`;
+}
+
+function describeCheck({ name, from, script, shell }: Check): string {
+  const label = from ? `From ${from}:\n\n` : name ? `The project's check "${name}":\n\n` : "";
+  return label + fenced(script, shell);
+}
+
+/** The fence is longer than any run of backticks in the text, which therefore cannot close it. */
+function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

@@ -1,0 +1,128 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { openContract } from "../contracts/find.ts";
+import { aliases, type Call, calls } from "../core/call.ts";
+import type { Contract } from "../core/contract.ts";
+import { randomHex, slug } from "../core/ids.ts";
+import { oneLine } from "../core/plain.ts";
+import { Refusal } from "../core/refusal.ts";
+import { journal } from "../store/journal.ts";
+import type { Project } from "../store/project.ts";
+import { MEBIBYTE, tooLarge } from "../system/files.ts";
+import { attend } from "./control.ts";
+import { workerEnv } from "./environment.ts";
+import { callFile, type Order } from "./order.ts";
+import type { WorkerDefinition } from "./provider.ts";
+import { currentCall, lastWords } from "./recovery.ts";
+
+export type { Call };
+
+export interface CallRequest {
+  worker: WorkerDefinition;
+  prompt: string;
+  /** Without one, the worker is called read-only in the project's current folder. */
+  contract?: Contract | undefined;
+  attempt?: number | undefined;
+  readonly?: boolean | undefined;
+  alias?: string | undefined;
+}
+
+const PROMPT_LIMIT = 16 * MEBIBYTE;
+
+/** The socket wakes a waiter at once. This only bounds the wait if that fails. */
+const RECHECK_MS = 5000;
+
+/** Starts a worker under a supervisor of its own, which outlives this process. */
+export async function startCall(project: Project, request: CallRequest): Promise<Call> {
+  const { worker, prompt, contract, attempt = 1, alias = null } = request;
+  if (Buffer.byteLength(prompt) > PROMPT_LIMIT) throw tooLarge("The prompt", PROMPT_LIMIT);
+  if (alias) await checkAlias(project, alias);
+  if (contract) checkCallable(openContract(project, contract.id));
+  project.signal.throwIfAborted();
+  const id = `aku/${slug(worker.name)}/${randomHex(8)}`;
+  const cwd = contract?.worktree ?? project.cwd;
+  const readonly = !contract || worker.readonly || request.readonly === true;
+  const title = oneLine((contract?.terms.title ?? prompt).slice(0, 1000), 80);
+  const { signal: _signal, progress: _progress, ...place } = project;
+  await startSupervisor(project, {
+    id,
+    project: { ...place, cwd, env: workerEnv(project, { id, cwd, contract, attempt, readonly }) },
+    worker,
+    prompt,
+    call: { title, contract: contract?.id ?? null, attempt, alias, readonly },
+  });
+  const call = journal(project).get(calls, id);
+  if (call) return call;
+  throw new Refusal("no-supervisor", `The supervisor did not start.${lastWords(project, id)}`, { kind: "fault" });
+}
+
+async function checkAlias(project: Project, alias: string): Promise<void> {
+  const holder = journal(project).get(aliases, alias)?.call;
+  if (!holder || (await currentCall(project, holder)).state !== "running") return;
+  throw new Refusal("alias-taken", `${alias} names ${holder}, which is still running.`, {
+    about: [holder],
+    hint: "Choose another alias.",
+  });
+}
+
+function checkCallable({ id, worktree, worktreeState }: Contract): void {
+  if (worktreeState === "ready" && existsSync(worktree)) return;
+  const why = worktreeState === "ready" ? "is missing" : "is not ready";
+  throw new Refusal("worktree-not-ready", `The worktree of ${id} ${why}.`, { about: [id], hint: "keiyaku reconcile" });
+}
+
+/** Settles once the supervisor has recorded its call, or has died. */
+function startSupervisor(project: Project, order: Order): Promise<unknown> {
+  const logPath = callFile(project, order.id, "supervisor.log");
+  mkdirSync(dirname(logPath), { recursive: true });
+  const log = openSync(logPath, "a");
+  const child = spawn(process.execPath, [join(__dirname, "supervisor.cjs")], {
+    cwd: dirname(logPath),
+    // The user's loaders and debuggers are meant for their own programs, the worker among them.
+    env: { ...project.env, NODE_OPTIONS: undefined },
+    stdio: ["pipe", "pipe", log],
+    detached: true,
+    windowsHide: true,
+  }) as ChildProcessByStdio<Writable, Readable, null>;
+  closeSync(log);
+  return new Promise((resolve, reject) => {
+    child.on("error", reject).on("close", resolve);
+    child.stdout.once("data", resolve);
+    child.stdin.on("error", () => {}).end(JSON.stringify(order));
+  }).finally(() => {
+    child.stdout.destroy();
+    child.unref();
+  });
+}
+
+/** The call once it has ended, or still running after `timeoutMs`. An aborted wait leaves the worker running. */
+export async function waitForCall(
+  project: Project,
+  id: string,
+  options: { timeoutMs?: number | undefined } = {},
+): Promise<Call> {
+  const deadline = performance.now() + (options.timeoutMs ?? Number.POSITIVE_INFINITY);
+  for (;;) {
+    const call = await currentCall(project, id);
+    const left = deadline - performance.now();
+    if (call.state !== "running" || left <= 0) return call;
+    project.signal.throwIfAborted();
+    await attend(call.socket, Math.min(left, RECHECK_MS), project.signal);
+  }
+}
+
+/** Ends a call and every process of it. It works after `project.signal` has aborted, since that is when it is needed. */
+export async function killCall(project: Project, id: string): Promise<Call> {
+  const book = journal(project);
+  book.transaction(() => {
+    if (book.get(calls, id)?.state === "running") book.append(calls, id, { kind: "kill-asked" });
+  });
+  const call = await waitForCall({ ...project, signal: new AbortController().signal }, id, { timeoutMs: 30_000 });
+  if (call.state !== "running") return call;
+  throw new Refusal("no-answer", `The supervisor of ${id}, process ${call.pid}, does not answer.`, {
+    kind: "fault",
+    hint: `End that process, then: keiyaku kill ${id}`,
+  });
+}

@@ -1,0 +1,64 @@
+import type { Readable, Writable } from "node:stream";
+import type { Fault, Usage } from "../core/call.ts";
+import type { Env } from "../core/context.ts";
+import type { Exit } from "../system/process.ts";
+
+export interface WorkerDefinition {
+  name: string;
+  /** The kind of provider, after any name from the settings is resolved. */
+  provider: string;
+  /** The provider's `config` from the settings. */
+  config: Record<string, unknown>;
+  command?: string[] | undefined;
+  model?: string | undefined;
+  effort?: string | undefined;
+  description?: string | undefined;
+  readonly: boolean;
+  systemPrompt: string;
+}
+
+export type WorkerEvent =
+  | { type: "session"; session: string }
+  | { type: "text"; text: string }
+  | { type: "tool"; name: string; summary: string }
+  /** What was used since the last such event. A provider whose agent counts cumulatively subtracts. */
+  | ({ type: "usage" } & Usage);
+
+export interface Program {
+  stdin: Writable;
+  stdout: Readable;
+  /** Settles once the program and its descendants are gone and its output is read. */
+  ended: Promise<{ exit: Exit; stderr: string }>;
+  stop(): void;
+}
+
+/** What the supervisor hands a provider. */
+export interface Setting {
+  worker: WorkerDefinition;
+  cwd: string;
+  env: Env;
+  readonly: boolean;
+  /** An earlier session to continue. */
+  resume?: string | undefined;
+  /** The only way to start a program, so that each is confined and swept. `env` adds to the worker's. */
+  launch(argv: string[], env?: Env): Program;
+  emit(event: WorkerEvent): void;
+}
+
+export interface Outcome {
+  answer: string;
+  fault: Fault | null;
+}
+
+/** One conversation with an agent. */
+export interface Session {
+  /** Runs one turn to its end. After `interrupt` it settles with whatever there is. */
+  prompt(text: string): Promise<Outcome>;
+  /** Adds to the running turn. False, or absent, when the text must wait for a turn of its own. */
+  steer?(text: string): Promise<boolean>;
+  interrupt(): void;
+  /** Lets the agent save its session. The supervisor then stops whatever still runs. */
+  close?(): Promise<void>;
+}
+
+export type Provider = (setting: Setting) => Session | Promise<Session>;
