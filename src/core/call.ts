@@ -94,3 +94,10 @@ export const aliases: Book<{ call: string }, { kind: "given"; call: string }> = 
   phase: () => "given",
   fold: (_, { call }) => ({ call }),
 };
+
+/** A call as people and their programs see it. */
+export type CallReport = Omit<Call, "token" | "socket" | "killAsked">;
+
+export function reportCall({ token: _token, socket: _socket, killAsked: _killAsked, ...report }: Call): CallReport {
+  return report;
+}

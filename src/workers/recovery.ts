@@ -31,13 +31,6 @@ export async function currentCall(project: Project, id: string): Promise<Call> {
   }
 }
 
-/** The calls that really run, in one contract or in all, the oldest first. */
-export async function runningCalls(project: Project, contract?: string): Promise<Call[]> {
-  const listed = journal(project).index(calls, { phases: ["running"], owner: contract });
-  const current = await Promise.all(listed.map(({ id }) => currentCall(project, id)));
-  return current.filter(({ state }) => state === "running").sort((a, b) => a.startedAt.localeCompare(b.startedAt));
-}
-
 /** The end of what a supervisor printed, on lines of its own, or nothing. */
 export function lastWords(project: Project, id: string): string {
   const text = ifPresent(() => readTail(callFile(project, id, "supervisor.log"), 1000))?.text.trim();

@@ -1,3 +1,7 @@
 import type { Table } from "../operation.ts";
 
-export const workerOperations = {} satisfies Table;
+export const workerOperations = {
+  call: () => import("./call.ts"),
+  wait: () => import("./wait.ts"),
+  kill: () => import("./kill.ts"),
+} satisfies Table;

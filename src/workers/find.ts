@@ -1,0 +1,34 @@
+import { findContract } from "../contracts/find.ts";
+import { aliases, calls } from "../core/call.ts";
+import type { Contract } from "../core/contract.ts";
+import { selectId } from "../core/ids.ts";
+import { Refusal } from "../core/refusal.ts";
+import { journal } from "../store/journal.ts";
+import type { Project } from "../store/project.ts";
+
+/** The id of the call that an `@alias`, a whole id, a unique prefix or the closing hex names. */
+export function findCallId(project: Project, selector: string): string {
+  const book = journal(project);
+  const known = selector.startsWith("@") ? book.get(aliases, selector)?.call : book.get(calls, selector)?.id;
+  if (known) return known;
+  const ids = book.index(calls).map(({ id }) => id);
+  return selectId(ids, selector, { noun: "call", list: "keiyaku status" });
+}
+
+/** The contract that a call enters: the one named, else the current folder's, else the one in the prompt. */
+export function contractToEnter(project: Project, selector: string | undefined, prompt: string): Contract | undefined {
+  if (selector !== undefined || project.here) return findContract(project, selector);
+  const mentions = new Set(prompt.match(/(?<![\w/.-])kei\/[\p{L}\p{N}\p{M}-]*[\p{L}\p{N}\p{M}]/gu));
+  const ids = [...new Set([...mentions].map((mention) => findContract(project, mention).id))];
+  if (ids.length < 2) return ids[0] ? findContract(project, ids[0]) : undefined;
+  throw new Refusal("ambiguous", `The prompt names ${ids.length} contracts.`, {
+    about: ids,
+    hint: "Choose one with --contract.",
+  });
+}
+
+/** The calls with no ending in the journal, in one contract or in all. `currentCall` tells whether one is alive. */
+export function listedAsRunning(project: Project, contract: string | undefined): string[] {
+  const listed = journal(project).index(calls, { phases: ["running"], owner: contract });
+  return listed.map(({ id }) => id).reverse();
+}
