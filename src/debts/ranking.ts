@@ -1,0 +1,94 @@
+import { join } from "node:path";
+import { type DebtHead, LEAST_URGENT } from "../core/debt.ts";
+import { debtRecords } from "../core/debt-record.ts";
+import { countReached, firstSources } from "../core/graph.ts";
+import type { Page } from "../core/page.ts";
+import { BASE_WEIGHTS, describeTerms, rank, type Scored } from "../core/ranking.ts";
+import { targets } from "../core/target.ts";
+import { findMode } from "../loop/modes.ts";
+import { journal } from "../store/journal.ts";
+import type { Project } from "../store/project.ts";
+import { type Ledger, openDebts, readLedger, statusOf } from "./ledger.ts";
+
+export interface RankedDebt extends DebtHead, Scored {
+  /** One line: the terms of the score, and the debt that it takes its urgency from, if another. */
+  why: string;
+}
+
+export interface RankOptions {
+  mode?: string | undefined;
+}
+
+const UNBLOCK_LIMIT = 3;
+
+/** Ready debts that no contract holds and that are not set aside, best first. */
+export async function rankDebts(project: Project, options: RankOptions = {}): Promise<RankedDebt[]> {
+  return rankLedger(project, await readLedger(project), options).rows;
+}
+
+/** The same for a ledger that was read already. Only the first `limit` are explained. */
+export function rankLedger(
+  project: Project,
+  ledger: Ledger,
+  { mode, limit }: RankOptions & { limit?: number },
+): Page<RankedDebt> {
+  const chosen = mode === undefined ? undefined : findMode(mode, join(project.root, ".keiyaku", "modes"));
+  const facts = journal(project);
+  const failures = new Map(facts.list(debtRecords, { phases: ["open"] }).map((one) => [one.id, one.failures]));
+  const open = openDebts(ledger);
+  const { waiters, urgentFor } = dependencies(ledger, open);
+  const waitersOf = (debt: DebtHead): DebtHead[] => waiters.get(debt) ?? [];
+  const candidates = open
+    .filter((debt) => statusOf(ledger, debt) === "ready")
+    .map((debt) => {
+      const source = urgentFor.get(debt) ?? debt;
+      const urgent = source.priority < debt.priority ? source : debt;
+      const { id, kind, impact, infoGain, risk, effort } = debt;
+      const priority = LEAST_URGENT - urgent.priority;
+      const unblock = waiters.has(debt) ? countReached(debt, waitersOf, UNBLOCK_LIMIT) : 0;
+      return {
+        id,
+        kind,
+        priority,
+        unblock,
+        impact,
+        infoGain,
+        risk,
+        effort,
+        failures: failures.get(id) ?? 0,
+        debt,
+        urgent,
+      };
+    });
+  const ranked = rank(
+    candidates,
+    { ...BASE_WEIGHTS, ...chosen?.weights },
+    facts.count(targets, { phases: ["red"] }) > 0,
+  );
+  const rows = ranked.slice(0, limit).map(({ item: { debt, urgent }, score, terms }) => {
+    const inherited = urgent === debt ? "" : `; P${urgent.priority} because ${urgent.id} waits on it`;
+    return { ...debt, score, terms, why: describeTerms(terms) + inherited };
+  });
+  return { rows, total: ranked.length };
+}
+
+/** Among open debts: those that wait directly on each, and the most urgent that waits on it at any depth. */
+function dependencies(
+  ledger: Ledger,
+  open: DebtHead[],
+): { waiters: Map<DebtHead, DebtHead[]>; urgentFor: Map<DebtHead, DebtHead> } {
+  const waiters = new Map<DebtHead, DebtHead[]>();
+  const needs = new Map<DebtHead, DebtHead[]>();
+  const link = (edges: typeof needs, from: DebtHead, to: DebtHead): unknown =>
+    edges.get(from)?.push(to) ?? edges.set(from, [to]);
+  for (const debt of open) {
+    for (const id of debt.needs) {
+      const needed = ledger.debts.get(id);
+      if (needed?.state !== "open") continue;
+      link(needs, debt, needed);
+      link(waiters, needed, debt);
+    }
+  }
+  const byUrgency = [...needs.keys()].sort((a, b) => a.priority - b.priority);
+  return { waiters, urgentFor: firstSources(byUrgency, (debt) => needs.get(debt) ?? []) };
+}

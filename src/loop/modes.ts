@@ -1,0 +1,58 @@
+import { basename, join } from "node:path";
+import * as v from "valibot";
+import { MODES, type Mode, modeName } from "../core/modes.ts";
+import { didYouMean, nearest } from "../core/nearest.ts";
+import { BASE_WEIGHTS, type Weights } from "../core/ranking.ts";
+import { usage } from "../core/refusal.ts";
+import { record } from "../core/schema.ts";
+import { namesIn } from "../system/files.ts";
+import { invalidFile, readChecked } from "./read.ts";
+
+const CHANCE = "must be from 0 to 1";
+export const chance = v.pipe(v.number(), v.minValue(0, CHANCE), v.maxValue(1, CHANCE));
+
+const WEIGHT = "must be from -1000000 to 1000000";
+const weight = v.optional(v.pipe(v.number(), v.minValue(-1e6, WEIGHT), v.maxValue(1e6, WEIGHT)));
+const WEIGHT_KEYS = [...Object.keys(BASE_WEIGHTS), "kkachi-unblock"];
+const weightEntries = Object.fromEntries(WEIGHT_KEYS.map((key) => [key, weight]));
+
+/** A mode file, or a config file with its loop settings. Weights stand at the top or under `weights`. */
+const policySchema = v.pipe(
+  v.custom((value) => !Array.isArray(value), "must be an object"),
+  v.looseObject({ ...weightEntries, weights: v.optional(record(weightEntries)), epsilon: v.optional(chance) }),
+);
+
+/** The weights that a mode file or config file sets, and its epsilon. */
+export function readPolicy(path: string): { weights: Partial<Weights>; epsilon: number | undefined } {
+  const { weights: nested, epsilon, ...top } = readChecked(path, policySchema);
+  const misspelt = Object.keys(top).filter((key) => !WEIGHT_KEYS.includes(key) && nearest(key, WEIGHT_KEYS, 2));
+  if (misspelt.length > 0) {
+    throw invalidFile(
+      path,
+      misspelt.map((key) => `${key} is unknown.${didYouMean(key, WEIGHT_KEYS)}`),
+    );
+  }
+  const set = Object.entries({ ...top, ...nested }).filter(([key]) => WEIGHT_KEYS.includes(key));
+  return { weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])), epsilon };
+}
+
+function nameOfFile(path: string): string {
+  return modeName(basename(path).replace(/\.json$/i, ""));
+}
+
+export function readMode(path: string): Mode {
+  const { weights, epsilon = 0 } = readPolicy(path);
+  return { name: nameOfFile(path), epsilon, weights };
+}
+
+/** The mode in `folder` of that name, or else the built-in one. */
+export function findMode(given: string, folder?: string): Mode {
+  const name = modeName(given);
+  const files = folder === undefined ? [] : namesIn(folder).map((file) => join(folder, file));
+  const custom = new Map(files.filter((file) => /\.json$/i.test(file)).map((file) => [nameOfFile(file), file]));
+  const file = custom.get(name);
+  const mode = file ? readMode(file) : MODES.find((builtIn) => builtIn.name === name);
+  if (mode) return mode;
+  const known = new Set([...MODES.map((builtIn) => builtIn.name), ...custom.keys()]);
+  throw usage(`Unknown mode '${given}'.${didYouMean(name, known)} Modes: ${[...known].join(", ")}.`);
+}
