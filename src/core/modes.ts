@@ -17,6 +17,8 @@ export const MODES: Mode[] = [
   { name: "incident", epsilon: 0, weights: { fail_bonus: 10, priority: 5, unblock: 4, risk: 5, failure_penalty: 6 } },
 ];
 
+export const MODE_HELP = `How to weigh: ${MODES.map(({ name }) => name).join(", ")}`;
+
 /** A mode is known with or without `kkachi-`, and `kkachi` alone is ship-fast. */
 export function modeName(given: string): string {
   const name = given.trim().toLowerCase();

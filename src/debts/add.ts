@@ -33,7 +33,9 @@ export async function addDebt(project: Project, input: NewDebt): Promise<Debt> {
   const body = await bodyWithTerms(input);
   return withLedgerLock(project, async () => {
     const files = debtFiles(project);
-    const select = (selectors: string[] = []): string[] => [...new Set(selectors.map((one) => selectDebt(files, one)))];
+    const select = (selectors: string[] = []): string[] => [
+      ...new Set(selectors.map((one) => selectDebt(files, one).id)),
+    ];
     const name = freeName(project, files, stem);
     const blank = blankDebt(title);
     const now = new Date().toISOString();
@@ -43,7 +45,7 @@ export async function addDebt(project: Project, input: NewDebt): Promise<Debt> {
       state: blank.state,
       priority: input.priority ?? blank.priority,
       needs: select(input.needs),
-      parent: input.parent ? selectDebt(files, input.parent) : null,
+      parent: input.parent ? selectDebt(files, input.parent).id : null,
       supersedes: select(input.supersedes),
       relates: select(input.relates),
       note: input.note ?? "",

@@ -38,9 +38,10 @@ export function debtFiles(project: Project): DebtFiles {
   return files;
 }
 
-export function selectDebt(files: DebtFiles, selector: string): string {
-  if (files.has(selector)) return selector;
-  return selectId(files.keys(), selector.normalize(), { noun: "debt", list: "keiyaku debt ls --all" });
+export function selectDebt(files: DebtFiles, selector: string): { id: string; file: string } {
+  const what = { noun: "debt", list: "keiyaku debt ls --all" };
+  const id = files.has(selector) ? selector : selectId(files.keys(), selector.normalize(), what);
+  return { id, file: files.get(id) as string };
 }
 
 export function readDebtText(project: Project, file: string): string {

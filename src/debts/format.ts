@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Document, isAlias, isMap, isScalar, isSeq, type Pair, type ParsedNode, parseDocument } from "yaml";
 import { blankDebt, DEBT_STATES, type DebtFields, MEASURE_LIMIT, PRIORITY_FORM, parsePriority } from "../core/debt.ts";
-import { bodyOf, type FrontValue, splitFrontMatter, yamlValue } from "../core/debt-text.ts";
+import { bodyOf, splitFrontMatter, yamlValue } from "../core/debt-text.ts";
 import { oneLine } from "../core/plain.ts";
 import { Refusal } from "../core/refusal.ts";
 
@@ -119,10 +119,8 @@ async function headingTitle(body: string): Promise<string> {
   return title && (title.depth === 1 || !SECTION.test(title.text)) ? oneLine(title.text) : "";
 }
 
-export type DebtChanges = Partial<Record<keyof DebtFields, FrontValue>>;
-
 /** Sets keys by replacing their own characters, so that the rest of the file stays as it was typed. */
-export function rewriteDebt(text: string, name: string, changes: DebtChanges): string {
+export function rewriteDebt(text: string, name: string, changes: Partial<DebtFields>): string {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   let rewritten = text;
   for (const [key, value] of Object.entries(changes)) {

@@ -36,9 +36,8 @@ export async function readLedger(project: Project): Promise<Ledger> {
 
 /** The one debt that `selector` names, read from its file. Refuses if there is none or the file is broken. */
 export async function findDebt(project: Project, selector: string): Promise<Debt> {
-  const files = debtFiles(project);
-  const id = selectDebt(files, selector);
-  const debt = await readDebtFile(project, id, files.get(id) ?? "");
+  const { id, file } = selectDebt(debtFiles(project), selector);
+  const debt = await readDebtFile(project, id, file);
   return debt.state === "open" && journal(project).get(debtRecords, id)?.settled ? { ...debt, state: "done" } : debt;
 }
 
@@ -52,6 +51,15 @@ export function statusOf(ledger: Ledger, debt: DebtHead): DebtStatus {
   if (ledger.holders.has(debt.id)) return "held";
   if (ledger.aside.has(debt.id)) return "aside";
   return blockersOf(ledger, debt).length > 0 ? "blocked" : "ready";
+}
+
+export type StatusCounts = Record<Exclude<DebtStatus, "done" | "drop">, number>;
+
+/** How many open debts have each status. */
+export function countStatuses(ledger: Ledger): StatusCounts {
+  const counts = { ready: 0, blocked: 0, held: 0, aside: 0 };
+  for (const debt of openDebts(ledger)) counts[statusOf(ledger, debt) as keyof StatusCounts]++;
+  return counts;
 }
 
 export function openDebts(ledger: Ledger): DebtHead[] {

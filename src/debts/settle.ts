@@ -3,7 +3,7 @@ import { errorCode } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
 import { debtFiles } from "./files.ts";
-import { closeDebtFile, withLedgerLock } from "./write.ts";
+import { rewriteDebtFile, withLedgerLock } from "./write.ts";
 
 /** Records that `contract` paid a debt, then marks its file. Safe to repeat, even after the debt was reopened. */
 export async function settleDebt(project: Project, id: string, contract: string, commit: string): Promise<void> {
@@ -21,7 +21,7 @@ export async function settleDebt(project: Project, id: string, contract: string,
   await withLedgerLock(project, async () => {
     const file = debtFiles(project).get(id);
     try {
-      if (file) await closeDebtFile(project, file, { state: "done" });
+      if (file) await rewriteDebtFile(project, file, ({ state }) => (state === "open" ? { state: "done" } : {}));
     } catch (error) {
       // The journal has the settlement, so a file that cannot be read or written holds nothing up.
       if (!errorCode(error)) throw error;

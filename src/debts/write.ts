@@ -1,9 +1,10 @@
 import { realpathSync } from "node:fs";
-import type { DebtHead } from "../core/debt.ts";
+import { isDeepStrictEqual } from "node:util";
+import type { DebtFields, DebtHead } from "../core/debt.ts";
 import { cycleThrough } from "../core/graph.ts";
 import { Refusal } from "../core/refusal.ts";
 import { lockPath, type Project } from "../store/project.ts";
-import { writeAtomic } from "../system/files.ts";
+import { MEBIBYTE, tooLarge, writeAtomic } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { debtName, debtPath, readDebtText } from "./files.ts";
 
@@ -12,21 +13,26 @@ export function withLedgerLock<Result>(project: Project, work: () => Promise<Res
   return withLock(lockPath(project, "debts"), project.signal, work);
 }
 
-/** Closes the debt in `file` if the file has it open, and says whether it did. The caller holds the lock. */
-export async function closeDebtFile(
+/** Writes whichever of the fields that `decide` gives differ from the file's. The caller holds the lock. */
+export async function rewriteDebtFile(
   project: Project,
   file: string,
-  changes: { state: "done" | "drop"; note?: string },
-): Promise<boolean> {
+  decide: (debt: DebtFields) => Partial<DebtFields>,
+): Promise<{ before: DebtFields; changed: boolean }> {
   const { parseDebt, rewriteDebt } = await import("./format.ts");
   const name = debtName(file);
   const text = readDebtText(project, file);
-  if ((await parseDebt(text, name)).state !== "open") return false;
-  const rewritten = rewriteDebt(text, name, { ...changes, updatedAt: new Date().toISOString() });
+  const before = await parseDebt(text, name);
+  const changes = Object.entries(decide(before)).filter(
+    ([key, value]) => !isDeepStrictEqual(value, before[key as keyof DebtFields]),
+  );
+  if (changes.length === 0) return { before, changed: false };
+  const rewritten = rewriteDebt(text, name, { ...Object.fromEntries(changes), updatedAt: new Date().toISOString() });
   // A file that would no longer read is left as it is.
+  if (Buffer.byteLength(rewritten) > MEBIBYTE) throw tooLarge(name, MEBIBYTE);
   await parseDebt(rewritten, name);
   writeAtomic(realpathSync(debtPath(project, file)), rewritten);
-  return true;
+  return { before, changed: true };
 }
 
 /** Refuses a debt that would come to wait on itself, or to be its own ancestor, among `debts`. */

@@ -1,3 +1,10 @@
 import type { Table } from "../operation.ts";
 
-export const debtOperations = {} satisfies Table;
+export const debtOperations = {
+  "debt add": () => import("./add.ts"),
+  "debt ls": () => import("./ls.ts"),
+  "debt ready": () => import("./ready.ts"),
+  "debt next": () => import("./next.ts"),
+  "debt show": () => import("./show.ts"),
+  "debt done": () => import("./done.ts"),
+} satisfies Table;

@@ -1,3 +1,5 @@
 import type { Table } from "../operation.ts";
 
-export const kkachiOperations = {} satisfies Table;
+export const kkachiOperations = {
+  rank: () => import("./rank.ts"),
+} satisfies Table;

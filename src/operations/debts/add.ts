@@ -1,0 +1,43 @@
+import * as v from "valibot";
+import { MEASURE_LIMIT, PRIORITY_FORM, parsePriority } from "../../core/debt.ts";
+import { addDebt } from "../../debts/add.ts";
+import { locate } from "../../store/project.ts";
+import { field, list, operation, option } from "../operation.ts";
+
+const MEASURE = `must be a whole number from 0 to ${MEASURE_LIMIT}`;
+const measure = v.pipe(v.number(), v.integer(MEASURE), v.minValue(0, MEASURE), v.maxValue(MEASURE_LIMIT, MEASURE));
+
+const priority = v.pipe(
+  v.union([v.number(), v.string()]),
+  v.check((given) => parsePriority(String(given)) !== undefined, `must be ${PRIORITY_FORM}`),
+);
+
+export default operation({
+  summary: "Record a debt",
+  details: "--region and --check write the body's Region and Verification, which become the terms when it is bound.",
+  effect: "write",
+  callers: "principal",
+  input: {
+    title: field(v.string(), "What is owed, in one line"),
+    priority: option(priority, "From 0, the most urgent, to 3 (default 2)"),
+    needs: list("Debts that must be closed first"),
+    parent: option(v.string(), "The debt that this is part of"),
+    supersedes: list("Debts that this replaces"),
+    relates: list("Related debts"),
+    namespace: option(v.string(), "A folder of the ledger to keep it in"),
+    body: option(v.string(), "Markdown"),
+    note: option(v.string(), "A short remark"),
+    region: list("Globs of the files that the work may change"),
+    check: list("Shell commands that pass once the work is done"),
+    kind: option(
+      v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
+      "A fix ranks higher while tests fail (default feature)",
+    ),
+    impact: option(measure, "How much it is worth (default 1)"),
+    effort: option(measure, "How much work it takes (default 1)"),
+    risk: option(measure, "How much it could break (default 1)"),
+    infoGain: option(measure, "How much it would teach (default 0)"),
+  },
+  cli: { positional: ["title"], stdin: ["body"] },
+  run: (input, context) => addDebt(locate(context), { ...input, priority: parsePriority(String(input.priority)) }),
+});
