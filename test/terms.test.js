@@ -69,6 +69,7 @@ test.each([
   [BASE + "x".repeat(300_000), /256 KiB/],
   [BASE + "\n".repeat(20_000), /lines/],
   [BASE + "> ".repeat(5000), /nests .* line 6/],
+  [BASE + "- a\n".repeat(2500), /list items/],
 ])("refuses document %#", (text, why) => {
   expect(() => parseTerms(text)).toThrow(why);
 });

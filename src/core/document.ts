@@ -3,9 +3,11 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 import { Refusal } from "./refusal.ts";
 
 const MAX_BYTES = 256 * 1024;
-const MAX_LINES = 10_000;
+const MAX_LINES = 5000;
+/** The Markdown parser's time grows with the square of their number. */
+const MAX_MARKS = 2000;
 /** How wide the indentation, bullets and quote marks that open a line may be. */
-const MAX_NESTING_COLUMNS = 100;
+const MAX_NESTING_COLUMNS = 60;
 
 /** Only blocks matter here. Inline syntax would eat the stars of a glob, and can take quadratic time. */
 const INLINE =
@@ -119,9 +121,11 @@ function withinLimits(source: string): string {
   const text = source.replace(/^\uFEFF+/, "").replace(/\r\n?/g, "\n");
   const lines = text.split("\n");
   if (lines.length > MAX_LINES) refuse(`has more than ${MAX_LINES} lines`);
-  const opening = (line: string): string => /^(?:[ \t]*(?:>|[-+*][ \t]|\d{1,9}[.)][ \t]))*/.exec(line)?.[0] ?? "";
-  const deep = lines.findIndex((line) => opening(line).replaceAll("\t", "    ").length > MAX_NESTING_COLUMNS);
+  const openings = lines.map((line) => /^(?:[ \t]*(?:>|(?:[-+*]|\d{1,9}[.)])(?:[ \t]|$)))*/.exec(line)?.[0] ?? "");
+  const deep = openings.findIndex((opening) => opening.replaceAll("\t", "    ").length > MAX_NESTING_COLUMNS);
   if (deep >= 0) refuse(`nests lists or quotes more than ${MAX_NESTING_COLUMNS} columns deep at line ${deep + 1}`);
+  const marks = openings.join("").match(/[-+*>.)]/g)?.length ?? 0;
+  if (marks > MAX_MARKS) refuse(`has more than ${MAX_MARKS} list items and quoted lines`);
   if (text.includes("\0")) refuse("has NUL bytes; save it as UTF-8 text");
   return text;
 }

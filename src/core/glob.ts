@@ -3,7 +3,7 @@ import { oneLine } from "./plain.ts";
 import { Refusal } from "./refusal.ts";
 
 const MAX_LENGTH = 1024;
-const MAX_ALTERNATIVES = 256;
+const MAX_ALTERNATIVES = 64;
 /** Each further star multiplies the worst matching time by the length of the name. */
 const MAX_STARS = 4;
 
