@@ -35,7 +35,7 @@ test.each([
     ["c++/a", "a|bc", "$x^1", '"q"', "{{name}}/a", "a*"],
     ["a", "bc", "q"],
   ],
-  [["!src/gen", "src/", "!**/*.lock"], ["src/a"], ["src/gen/a", "src/a.lock"]],
+  [["!src/gen", "src/", "! **/*.lock"], ["src/a"], ["src/gen/a", "src/a.lock"]],
   [["!a"], [], ["a", "b"]],
   [["**", ".*/**", ".keiyak?/*"], [".github/a"], [".keiyaku/a", ".KeiYaku/a", ".keiyaku"]],
   [["**", ".keiyaku/debts/"], [".keiyaku/debts/a.md"], [".keiyaku/settings.json", ".KEIYAKU/debts/a.md"]],

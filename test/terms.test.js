@@ -26,6 +26,8 @@ test("reads the title, globs and checks", () => {
 test.each([
   ["**/a/**\npkg/__init__.py\n*\n\n---\n", ["**/a/**", "pkg/__init__.py", "*"]],
   ["src/**\n---\n", ["src/**"]],
+  ["Makefile\n---\n\nNotes\n-----\nMore", ["Makefile"]],
+  ["a\n!a/b <!-- generated -->", ["a", "!a/b"]],
   ["- **\n* **\n1. !a b.md\n- src/\\*.js", ["**", "!a b.md", "src/*.js"]],
   ["- `a/**`, `b` (new)\n- !`c`\n<!--\nd\n-->", ["a/**", "b", "!c"]],
   [`Only these:\n${fence("text", "# why\n  a/**\n\nb # too")}`, ["a/**", "b"]],
@@ -66,6 +68,7 @@ test.each([
   [CHECKS + fence("sh timout=5m", "a"), /one timeout=/],
   [`${HEAD}## Region\n!a`, /includes no path/],
   [`${BASE}a.js, b.js`, /line 6: .*not a glob/],
+  [`${BASE}!src/gen (generated)`, /line 6: .*not a glob/],
   [BASE + "x".repeat(300_000), /256 KiB/],
   [BASE + "\n".repeat(20_000), /lines/],
   [BASE + "> ".repeat(5000), /nests .* line 6/],

@@ -83,7 +83,8 @@ export function splitDocument(source: string): Document {
         .replace(/\s+/g, " ")
         .trim();
       // A rule drawn right under a paragraph is seldom meant to make a heading of it.
-      const isRule = node.depth === 2 && span.lastLine > span.line && !/^[a-z ]{1,40}$/i.test(name);
+      const underline = span.lastLine > span.line ? lines[span.lastLine - 1]?.trim() : undefined;
+      const isRule = underline?.[0] === "-" && !sectionName(name) && (underline === "---" || /[/*!]/.test(name));
       if (!isRule) document.headings.push({ ...span, depth: node.depth, name });
     } else if (node.type === "code") {
       const raw = text.slice(span.start, span.end).split("\n");

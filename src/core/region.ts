@@ -9,7 +9,7 @@ interface Region {
 function compile(globs: string[]): Region {
   return {
     included: globs.filter((glob) => !glob.startsWith("!")).flatMap(compileGlob),
-    excluded: globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => compileGlob(glob.slice(1))),
+    excluded: globs.filter((glob) => glob.startsWith("!")).flatMap((glob) => compileGlob(glob.slice(1).trimStart())),
   };
 }
 

@@ -111,7 +111,7 @@ function readGlobs(document: Document, section: Section | undefined, report: Rep
     const fence = fences.find((one) => one.line <= line && line <= one.lastLine);
     const text = (document.lines[line - 1] ?? "").trim().replace(/^(?:[-+*]|\d+[.)])\s+/, "");
     if (/^(#+(\s|$)|```|~~~|-+$|___+$|\*\*\*+$|$)/.test(text)) continue;
-    const found = fence ? [text.replace(/\s#\s.*/, "").trim()] : looseGlobs(text);
+    const found = fence ? [text.replace(/\s#\s.*/, "").trim()] : looseGlobs(text.split(" <!--")[0]?.trim() ?? "");
     if (!found && !(fences.length > 0 && /[.:]$/.test(text))) {
       report(line, `"${oneLine(text, 60)}" is not a glob. Write one a line, in backticks if it is an unusual name.`);
     }
@@ -136,7 +136,7 @@ function looseGlobs(text: string): string[] | undefined {
   // Globs in backticks may share a line, and a remark may follow them.
   const quoted = /^((?:!?`[^`]+`[, ]*)+)(?![, ])[^`]*$/.exec(text)?.[1];
   if (quoted) return [...quoted.matchAll(/(!?)`([^`]+)`/g)].map(([, not, glob]) => `${not}${glob?.trim()}`);
-  if (/`|, | [-–—#] |:$|\w\.$|\*\s|^>/.test(text)) return undefined;
+  if (/`|, | [-–—#] |:$|\w\.$|\*\s|^[>"']| \(\D[^(]*\)$/.test(text)) return undefined;
   // Markdown formatters escape these two.
   return [text.replace(/\\([*_])/g, "$1")];
 }
