@@ -36,7 +36,7 @@ test.each([
 });
 
 test("duplicate checks share an id and keep their positions; commented ones do not run", () => {
-  const text = `${CHECKS}${fence("bash", "a")}<!--\n${fence("sh", "x")}-->\n1. Then\n   ~~~sh\n   a\n   ~~~\n${fence("BASH timeout=30m", "\na\n")}`;
+  const text = `${CHECKS}${fence("bash", "a")}<!--\n${fence("sh", "x")}-->\n1. Then\n   ~~~sh\n   a\n   ~~~\n${fence("BASH timeout=30m", "\na  \n")}`;
   const [first, second, third, ...rest] = parseTerms(text).checks;
   expect([third, second.script, rest]).toEqual([first, "a", []]);
   expect(second.id).not.toBe(first.id);
@@ -69,6 +69,7 @@ test.each([
   [`${HEAD}## Region\n!a`, /includes no path/],
   [`${BASE}a.js, b.js`, /line 6: .*not a glob/],
   [`${BASE}!src/gen (generated)`, /line 6: .*not a glob/],
+  [`${BASE}## Notes\n##\u00a0Verification`, /line 7: .*no-break/],
   [BASE + "x".repeat(300_000), /256 KiB/],
   [BASE + "\n".repeat(20_000), /lines/],
   [BASE + "> ".repeat(5000), /nests .* line 6/],

@@ -48,8 +48,10 @@ export function outlineProblems(document: Document): Problem[] {
     fences.flatMap(({ line, lastLine }) => Array.from({ length: lastLine - line }, (_, n) => line + n)),
   );
   lines.forEach((text, index) => {
+    if (fenced.has(index + 1)) return;
     const meant = sectionName(/^##(\w+)\s*$/.exec(text)?.[1] ?? "");
-    if (meant && !fenced.has(index + 1)) report(index + 1, `A heading needs a space: "## ${meant}".`);
+    if (meant) report(index + 1, `A heading needs a space: "## ${meant}".`);
+    if (/^##?[^\S \t]\S/.test(text)) report(index + 1, "This heading has a no-break or wide space. Use a plain one.");
   });
   const judged = sections.filter(({ heading }) => BINDING.includes(sectionName(heading.name) ?? "")).slice(0, 9);
   const isJudged = (span: (typeof html)[number]): boolean => judged.some((section) => within(section)(span));

@@ -50,7 +50,12 @@ export function parseTerms(text: string, source?: Source): Terms {
   const checks = fences.flatMap((fence) => readCheck(fence, report) ?? []);
 
   if (problems.length > 0) throw invalid(problems, source);
-  const id = digest(canonical(document), ...checks.map((check) => check.id));
+  const id = digest(
+    canonical(document).normalize(),
+    region.join("\n"),
+    rewrites.join("\n"),
+    ...checks.map((check) => check.id),
+  );
   return { id, document: document.text, title, region, rewrites, checks };
 }
 
@@ -99,7 +104,8 @@ function readCheck({ info, content, line }: Fence, report: Report): Check | unde
   if (lines.every((text) => /^\s*(#|$)/.test(text))) report(line, "This check has no command.");
   const hasText = (text: string): boolean => text.trim() !== "";
   const script = lines.slice(lines.findIndex(hasText), lines.findLastIndex(hasText) + 1).join("\n");
-  return shell && makeCheck(shell, script, timeoutMs);
+  // Spaces at the end of an inner line can matter to the shell; at the very end, only after a backslash.
+  return shell && makeCheck(shell, script.trimEnd().endsWith("\\") ? script : script.trimEnd(), timeoutMs);
 }
 
 /** Globs come from the source lines, because to Markdown `*` is a bullet and `- **` a rule. */
