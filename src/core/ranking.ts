@@ -1,3 +1,5 @@
+import { byCodePoint, firstInOrder } from "./order.ts";
+
 /** What the formula reads of a task or a debt. A higher `priority` is more urgent. */
 export interface Candidate {
   id: string;
@@ -34,7 +36,7 @@ export interface Scored {
   terms: ScoreTerms;
 }
 
-export function scoreOf(candidate: Candidate, weights: Weights, testsFailing: boolean): Scored {
+function scoreOf(candidate: Candidate, weights: Weights, testsFailing: boolean): Scored {
   const terms: ScoreTerms = {
     fail_bonus: testsFailing && candidate.kind === "fix" ? weights.fail_bonus : 0,
     priority: weights.priority * candidate.priority,
@@ -60,27 +62,22 @@ export function rank<Item extends Candidate>(
   items: Item[],
   weights: Weights,
   testsFailing: boolean,
+  limit: number = items.length,
 ): (Scored & { item: Item })[] {
   const scored = items.map((item) => {
     const { score, terms } = scoreOf(item, weights, testsFailing);
     return { item, score, terms };
   });
-  return scored.sort(
+  return firstInOrder(
+    scored,
     (a, b) =>
       b.score - a.score ||
       a.item.effort - b.item.effort ||
       a.item.risk - b.item.risk ||
       b.item.priority - a.item.priority ||
       byCodePoint(a.item.id, b.item.id),
+    limit,
   );
-}
-
-const SURROGATE = /[\ud800-\udfff]/;
-
-/** `<` compares UTF-16 units, which puts an emoji before the last letters of the basic plane. */
-export function byCodePoint(a: string, b: string): number {
-  if (SURROGATE.test(a) || SURROGATE.test(b)) return Buffer.compare(Buffer.from(a), Buffer.from(b));
-  return a < b ? -1 : Number(a > b);
 }
 
 /** The first of a ranking, or with chance `epsilon` its second or third. */

@@ -92,13 +92,17 @@ async function bodyWithTerms({ body = "", region = [], check = [] }: NewDebt): P
   if (region.some((glob) => !glob.trim() || /[\r\n]/.test(glob)))
     throw usage("Each region must be one glob on one line.");
   if (check.some((command) => !command.trim())) throw usage("A check must not be empty.");
+  // A malformed glob is refused now, while its author is here, and not when the debt is bound.
+  if (region.length > 0) (await import("../core/region.ts")).regionMatcher(region);
   const sections = termSections(region, check);
   const parts = [body.trimEnd(), ...[...sections].map(([heading, text]) => `## ${heading}\n\n${text}`)];
   const whole = parts.filter(Boolean).join("\n\n");
   if (!parts[0] || sections.size === 0) return whole;
-  const headings = (await import("./headings.ts")).headingsOf(whole).filter(({ depth }) => depth === 2);
+  const headings = (await import("../core/document.ts"))
+    .splitDocument(whole)
+    .headings.filter(({ depth }) => depth === 2);
   for (const heading of sections.keys()) {
-    const found = headings.filter(({ text }) => text.toLowerCase() === heading.toLowerCase()).length;
+    const found = headings.filter(({ name }) => name.toLowerCase() === heading.toLowerCase()).length;
     if (found > 1) throw usage(`The body has a ${heading} section already. Give it in one place.`);
     if (found < 1)
       throw usage(`The body leaves a code fence or comment open, which would hide the ${heading} section.`);

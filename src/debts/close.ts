@@ -32,6 +32,9 @@ export async function closeDebt(
   );
   const ledger = await readLedger(project);
   const waiters = before.state === "open" ? openDebts(ledger).filter(({ needs }) => needs.includes(id)) : [];
-  const unblocked = waiters.filter((debt) => blockersOf(ledger, debt).length === 0).map((debt) => debt.id);
+  const unblocked = waiters
+    .filter((debt) => blockersOf(ledger, debt).length === 0)
+    .map((debt) => debt.id)
+    .sort();
   return { id, title: before.title, state, changed, unblocked, contract: ledger.holders.get(id) ?? null };
 }

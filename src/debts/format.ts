@@ -7,7 +7,6 @@ import { Refusal } from "../core/refusal.ts";
 
 /** A title is looked for this far into a body, which bounds the time spent on Markdown. */
 const TITLE_WITHIN = 4096;
-const SECTION = /^(context|objective|design|region|criteria|verification|rewrites)$/i;
 
 /** What a key must hold, and its value if it does. A list arrives as an array. */
 type Reader = [form: string, read: (value: unknown) => unknown];
@@ -109,14 +108,18 @@ export async function parseDebt(text: string, name: string): Promise<DebtFields>
     if (value === undefined) throw broken(pair.key.range[0], `${key} must be ${form}${given}.`);
     Object.assign(fields, { [key]: value });
   }
-  fields.title ||= (await headingTitle(bodyOf(text))) || basename(name).slice(0, -".md".length);
+  fields.title ||= await headingTitle(bodyOf(text)).catch((error: Error) => {
+    throw broken(0, `it has no title, and its body cannot be read for one. ${error.message}`);
+  });
+  fields.title ||= oneLine(basename(name).slice(0, -".md".length));
   return fields;
 }
 
 async function headingTitle(body: string): Promise<string> {
-  const headings = (await import("./headings.ts")).headingsOf(body.slice(0, TITLE_WITHIN));
+  const { sectionName, splitDocument } = await import("../core/document.ts");
+  const { headings } = splitDocument(body.slice(0, TITLE_WITHIN));
   const title = headings.find(({ depth }) => depth === 1) ?? headings[0];
-  return title && (title.depth === 1 || !SECTION.test(title.text)) ? oneLine(title.text) : "";
+  return title && !sectionName(title.name) ? oneLine(title.name) : "";
 }
 
 /** Sets keys by replacing their own characters, so that the rest of the file stays as it was typed. */

@@ -2,13 +2,11 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { type Project, stateDir } from "../store/project.ts";
 import { type Database, inTransaction, openDatabase } from "../system/sqlite.ts";
+import type { Entry } from "./index-entry.ts";
 
 /** The number changes whenever an entry's shape or the reading of a debt file does. */
-const FILE = "debts-1.sqlite";
+const FILE = "debts-2.sqlite";
 const WAIT_MS = 2000;
-
-/** An entry's first element is its key. */
-type Keyed = [string, ...unknown[]];
 
 /** The index only saves time, so no failure of it stops a command: it may be read-only, busy or damaged. */
 function withIndex<Result>(path: () => string, work: (database: Database) => Result): Result | undefined {
@@ -28,14 +26,14 @@ function withIndex<Result>(path: () => string, work: (database: Database) => Res
 }
 
 /** Every entry. One string and one parse cost far less than a JavaScript object for each row. */
-export function loadEntries<Entry extends Keyed>(project: Project): Entry[] {
+export function loadEntries(project: Project): Entry[] {
   const path = join(project.state, FILE);
   const read = (database: Database): Entry[] =>
     JSON.parse(`[${database.prepare("SELECT group_concat(entry) AS entries FROM debts").get()?.entries ?? ""}]`);
   return (existsSync(path) && withIndex(() => path, read)) || [];
 }
 
-export function saveEntries(project: Project, changed: Keyed[], removed: string[]): void {
+export function saveEntries(project: Project, changed: Entry[], removed: string[]): void {
   if (changed.length + removed.length === 0) return;
   withIndex(
     () => stateDir(project, FILE),

@@ -1,17 +1,14 @@
 import { contracts, LIVE } from "../core/contract.ts";
-import type { BrokenDebt, Debt, DebtHead } from "../core/debt.ts";
+import type { Debt, DebtHead } from "../core/debt.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
 import { type DebtFiles, debtFiles, readDebtFile, selectDebt } from "./files.ts";
-import { scan } from "./scan.ts";
+import { type Scan, scan } from "./scan.ts";
 
-/** The debt files and what the journal knows of them. */
-export interface Ledger {
+/** The debt files and what the journal knows of them. A settled debt is `done` here, even if its file was reverted. */
+export interface Ledger extends Scan {
   files: DebtFiles;
-  /** A debt that the journal has settled is `done` here, even if its file was reverted. */
-  debts: Map<string, DebtHead>;
-  broken: BrokenDebt[];
   /** The live contract of each debt that has one. */
   holders: Map<string | null, string>;
   aside: Set<string>;

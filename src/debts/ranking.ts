@@ -11,7 +11,7 @@ import type { Project } from "../store/project.ts";
 import { type Ledger, openDebts, readLedger, statusOf } from "./ledger.ts";
 
 export interface RankedDebt extends DebtHead, Scored {
-  /** One line: the terms of the score, and the debt that it takes its urgency from, if another. */
+  /** One line: the terms of the score, and whether it takes its urgency from a debt that waits on it. */
   why: string;
 }
 
@@ -60,16 +60,13 @@ export function rankLedger(
         urgent,
       };
     });
-  const ranked = rank(
-    candidates,
-    { ...BASE_WEIGHTS, ...chosen?.weights },
-    facts.count(targets, { phases: ["red"] }) > 0,
-  );
-  const rows = ranked.slice(0, limit).map(({ item: { debt, urgent }, score, terms }) => {
-    const inherited = urgent === debt ? "" : `; P${urgent.priority} because ${urgent.id} waits on it`;
+  const testsFailing = facts.count(targets, { phases: ["red"] }) > 0;
+  const ranked = rank(candidates, { ...BASE_WEIGHTS, ...chosen?.weights }, testsFailing, limit);
+  const rows = ranked.map(({ item: { debt, urgent }, score, terms }) => {
+    const inherited = urgent === debt ? "" : `; a P${urgent.priority} debt waits on it`;
     return { ...debt, score, terms, why: describeTerms(terms) + inherited };
   });
-  return { rows, total: ranked.length };
+  return { rows, total: candidates.length };
 }
 
 /** Among open debts: those that wait directly on each, and the most urgent that waits on it at any depth. */

@@ -1,4 +1,5 @@
 import type { DebtHead } from "../core/debt.ts";
+import { firstInOrder } from "../core/order.ts";
 import type { Page } from "../core/page.ts";
 import { blockersOf, type DebtStatus, type Ledger, statusOf } from "./ledger.ts";
 
@@ -20,9 +21,7 @@ export function rowOf(ledger: Ledger, debt: DebtHead): DebtRow {
 
 /** Open debts come first, then the most urgent, then by id. */
 export function pageOf(ledger: Ledger, debts: DebtHead[], limit: number): Page<DebtRow> {
-  const sorted = debts.toSorted(
-    (a, b) =>
-      Number(b.state === "open") - Number(a.state === "open") || a.priority - b.priority || (a.id < b.id ? -1 : 1),
-  );
-  return { rows: sorted.slice(0, limit).map((debt) => rowOf(ledger, debt)), total: debts.length };
+  const compare = (a: DebtHead, b: DebtHead): number =>
+    Number(b.state === "open") - Number(a.state === "open") || a.priority - b.priority || (a.id < b.id ? -1 : 1);
+  return { rows: firstInOrder(debts, compare, limit).map((debt) => rowOf(ledger, debt)), total: debts.length };
 }

@@ -25,7 +25,8 @@ export default operation({
       ...rowOf(ledger, debt),
       blocks: openDebts(ledger)
         .filter(({ needs }) => needs.includes(id))
-        .map((waiter) => waiter.id),
+        .map((waiter) => waiter.id)
+        .sort(),
       failures: record?.failures ?? 0,
       aside: record?.aside ?? null,
       settled: record?.settled ?? null,
