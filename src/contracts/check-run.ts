@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Check, Rules, Shell } from "../core/contract.ts";
 import { formatDuration } from "../core/duration.ts";
@@ -132,12 +132,17 @@ export async function runCheck(repo: Repository, request: CheckRequest): Promise
       writeFileSync(draft, "");
       const ending = await runIn(repo, request, scratch, draft);
       const ms = Date.now() - started;
-      const scene = ending.verdict !== "passed" && existsSync(scratch.folder) ? kept : null;
+      const scene =
+        ending.verdict !== "passed" && lstatSync(scratch.folder, { throwIfNoEntry: false })?.isDirectory()
+          ? kept
+          : null;
       await withLock(lockPath(repo, "scenes"), repo.signal, () => {
         writeAtomic(log, readTail(draft, LOG_BYTES).text);
         remove(kept);
         if (!scene) return;
         mkdirSync(dirname(scene), { recursive: true });
+        // A folder that the check made read-only cannot be moved.
+        chmodSync(scratch.folder, 0o700);
         renameSync(scratch.folder, scene);
       });
       return { ...ending, log, scene, ms };

@@ -1,5 +1,6 @@
 import type { Table } from "../operation.ts";
 
 export const projectOperations = {
+  init: () => import("./init.ts"),
   settings: () => import("./settings.ts"),
 } satisfies Table;

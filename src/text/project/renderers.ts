@@ -1,8 +1,10 @@
 import type { projectOperations } from "../../operations/project/table.ts";
 import { columns, lines } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
+import { renderInit } from "./init.ts";
 
 export const renderers: Renderers<typeof projectOperations> = {
+  init: renderInit,
   settings({ settings, sources, files }) {
     const rows = Object.entries(settings).flatMap(([namespace, records]) =>
       Object.entries(records ?? {}).map(([name, value]) => {

@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import type { Settings } from "../core/settings.ts";
+import type { Project } from "../store/project.ts";
+import { writeAtomic } from "../system/files.ts";
+
+/** Agent programs that `init` looks for, in order of preference. Each is also a provider's name. */
+export const AGENTS = ["claude", "codex", "gemini", "opencode", "pi"];
+
+const ROLES = [
+  {
+    name: "worker",
+    key: "workers",
+    head: "description: Does the work of a contract",
+    prompt:
+      "Make the smallest change that meets the contract, in the style of the code around it. Run the checks before you finish. If the contract cannot be met as written, say why instead of working around it.",
+  },
+  {
+    name: "reviewer",
+    key: "reviewer",
+    head: "description: Reviews a delivery against its contract\nreadonly: true",
+    prompt:
+      "Judge the diff, not what its author says of it. Look for criteria left unmet, code that special-cases a test, and tests that were weakened. Approve only what you would merge yourself.",
+  },
+  {
+    name: "planner",
+    key: "planner",
+    head: "description: Drafts the terms of a contract\nreadonly: true",
+    prompt:
+      "Read the code before you draft. Choose the narrowest Region in which the work can be done well, and checks that fail now and pass only once it is done.",
+  },
+] as const;
+
+/** Writes a worker file for each role that the settings leave open, unless the user has one of that name. */
+export function fillRoles(
+  project: Project,
+  agent: string,
+  chosen: Settings["run"],
+): { run: Record<string, string | string[]>; files: string[] } {
+  const open = ROLES.filter(({ key }) => !chosen?.[key]);
+  const files: string[] = [];
+  for (const { name, head, prompt } of open) {
+    const file = join(project.root, ".keiyaku", "akumas", `${name}.md`);
+    if (existsSync(file) || existsSync(join(project.home, "akumas", `${name}.md`))) continue;
+    writeAtomic(file, `---\nprovider: ${agent}\n${head}\n---\n${prompt}\n`);
+    files.push(relative(project.root, file));
+  }
+  return { run: Object.fromEntries(open.map(({ key, name }) => [key, key === "workers" ? [name] : name])), files };
+}
