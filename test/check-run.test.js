@@ -91,6 +91,7 @@ test("paths are put back after setup, and never through a link", async () => {
   });
   expect(result).toMatchObject({ verdict: "passed", output: "old\nold" });
   expect([readdirSync(join(w.home, "out")), w.read("out/keep", w.home)]).toEqual([["keep"], "kept"]);
+  expect((await run(w, "true", { putBack: [gone("test_\uFFFD.py")] })).verdict).toBe("stopped");
 });
 
 test("the copy list adds what the tree lacks, and stops at a link", async () => {

@@ -73,6 +73,9 @@ async function execute(repo: Repository, request: CheckRequest, scratch: Scratch
     return program ? [[program, ...flags]] : [];
   });
   if (!shell) return stopped(`${check.shell} was not found`);
+  // Decoding has lost the bytes of such a name, so the file would silently stay as delivered.
+  const unnamed = request.putBack?.find(({ path }) => path.includes("\uFFFD"));
+  if (unnamed) return stopped(`${unnamed.path} cannot be put back, since its name is not UTF-8`);
   const stop = await setUp(repo, { ...site, isTarget: request.isTarget });
   if (stop) return stopped(stop.reason, stop.output);
   await putBack(repo, scratch, request.commit, request.putBack ?? []);
