@@ -113,6 +113,14 @@ test.each([
   expect(rewritten.split("#").length).toBe(text.split("#").length);
 });
 
+test.each(["\r\n", "\r"])("lines may end in %j", async (end) => {
+  const text = "\n---\ntitle: A\nneeds:\n  - b\n---\nOne\nTwo\n";
+  const saved = text.replaceAll("\n", end);
+  expect([await parseDebt(saved, "a.md"), bodyOf(saved)]).toEqual([await parseDebt(text, "a.md"), "One\nTwo"]);
+  const close = (from) => rewriteDebt(from, "a.md", { state: "done" });
+  expect(close(saved)).toBe(close(text).replaceAll("\n", end));
+});
+
 test.each([
   ["---\ntitle: A\n", "a.md:1: the front matter has no closing"],
   [file("title: A\nTitle: B"), "a.md:3: title is given twice"],

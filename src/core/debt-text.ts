@@ -1,5 +1,5 @@
-const OPENING = /^(?:[ \t]*\r?\n)*---[ \t]*\r?\n/;
-const CLOSING = /^(?:---|\.\.\.)[ \t]*(?:\r?\n|$)/m;
+const OPENING = /^(?:\s*[\r\n])?---[ \t]*(?:\r\n?|\n)/;
+const CLOSING = /(?<=^|[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
 
 /** A file's text in four parts that join to give it back. Undefined when its front matter never closes. */
 export function splitFrontMatter(
@@ -16,7 +16,7 @@ export function splitFrontMatter(
 /** The text after the front matter, with Unix line ends. */
 export function bodyOf(text: string): string {
   return (splitFrontMatter(text)?.body ?? "")
-    .replaceAll("\r\n", "\n")
+    .replace(/\r\n?/g, "\n")
     .replace(/^\s*\n/, "")
     .trimEnd();
 }

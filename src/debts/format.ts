@@ -7,6 +7,7 @@ import { Refusal } from "../core/refusal.ts";
 
 /** A title is looked for this far into a body, which bounds the time spent on Markdown. */
 const TITLE_WITHIN = 4096;
+const LINE_END = /\r\n?|\n/;
 
 /** What a key must hold, and its value if it does. A list arrives as an array. */
 type Reader = [form: string, read: (value: unknown) => unknown];
@@ -68,13 +69,13 @@ interface Front extends NonNullable<ReturnType<typeof splitFrontMatter>> {
 function readFront(text: string, name: string): Front {
   const parts = splitFrontMatter(text);
   const broken = (offset: number, problem: string): Refusal => {
-    const line = text.slice(0, (parts?.opening.length ?? 0) + offset).split("\n").length;
+    const line = text.slice(0, (parts?.opening.length ?? 0) + offset).split(LINE_END).length;
     return new Refusal("broken-debt", `${name}:${line}: ${problem}`, { about: [name], hint: "Correct the file." });
   };
   if (!parts) throw broken(0, "the front matter has no closing ---.");
   // Every value stays text, so that a title such as 1.10 is read as written.
   const options = { schema: "failsafe", uniqueKeys: false, prettyErrors: false };
-  const document = parseDocument(parts.yaml, { ...options, customTags: ["null"] });
+  const document = parseDocument(parts.yaml.replace(/\r(?!\n)/g, "\n"), { ...options, customTags: ["null"] });
   const { contents, errors } = document;
   if (errors[0])
     throw broken(errors[0].pos[0], `the front matter is not valid YAML: ${oneLine(errors[0].message, 200)}`);
@@ -124,7 +125,7 @@ async function headingTitle(body: string): Promise<string> {
 
 /** Sets keys by replacing their own characters, so that the rest of the file stays as it was typed. */
 export function rewriteDebt(text: string, name: string, changes: Partial<DebtFields>): string {
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = LINE_END.exec(text)?.[0] ?? "\n";
   let rewritten = text;
   for (const [key, value] of Object.entries(changes)) {
     const front = readFront(rewritten, name);
@@ -145,6 +146,6 @@ function withKey({ yaml, pairs, document }: Front, key: keyof DebtFields, value:
   const map = document.contents;
   const start = map?.range[0] ?? 0;
   if (isMap(map) && map.flow) return `${yaml.slice(0, start + 1)}${key}: ${value}, ${yaml.slice(start + 1)}`;
-  const indent = /^ */.exec(yaml.slice(yaml.lastIndexOf("\n", start) + 1, start))?.[0];
+  const indent = /^ */.exec(yaml.slice(yaml.lastIndexOf(newline.slice(-1), start) + 1, start))?.[0];
   return `${yaml}${indent}${key}: ${value}${newline}`;
 }

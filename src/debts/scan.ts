@@ -7,6 +7,9 @@ import { type DebtFiles, debtName, debtPath, readDebtFile } from "./files.ts";
 import { type Entry, entryOf, isTrueOf, mayChangeUnseen, unpack } from "./index-entry.ts";
 import { loadEntries, saveEntries } from "./index-store.ts";
 
+/** The first read of a large ledger takes seconds, so it saves its work and can be cancelled at this interval. */
+const BATCH = 2000;
+
 export interface Scan {
   /** In no particular order. */
   debts: Map<string, DebtHead>;
@@ -29,6 +32,11 @@ export async function scan(project: Project, files: DebtFiles): Promise<Scan> {
   const fresh: Entry[] = [];
   for (const [id, file] of debts.size + problems.size < files.size ? files : []) {
     if (debts.has(id) || problems.has(id)) continue;
+    if (fresh.length === BATCH) {
+      saveEntries(project, fresh.splice(0), stale.splice(0));
+      await new Promise((resume) => setImmediate(resume));
+      project.signal.throwIfAborted();
+    }
     try {
       const now = Date.now();
       const stat = statSync(folder + file);

@@ -37,7 +37,7 @@ export function readTasks(path: string): Task[] {
   const tasks = readChecked(path, tasksSchema, spell).map(
     ({ info_gain: infoGain, "kkachi-unblock": unblock, ...task }): Task => ({
       ...task,
-      title: task.title ?? task.id,
+      title: task.title || task.id,
       unblock: task.unblock ?? unblock,
       infoGain,
     }),
