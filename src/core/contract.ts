@@ -56,10 +56,12 @@ export interface Testimony {
   basis: string;
   /** The candidate commit. */
   commit: string;
+  /** The worktree's HEAD then. */
+  head: string;
   /** For a check: the merged tree that it ran on. */
   tree?: string;
-  /** For a review: the merge base that the change was measured against. */
-  base?: string;
+  /** For a check, the target's tree. For a review, the merge base that the change was measured against. */
+  base: string;
   /** For a train: the contracts stacked in `tree`. */
   members?: string[];
   /** A reviewer's words, or how a check ended. */
@@ -102,7 +104,8 @@ export type ContractFact =
   | { kind: "prepared" }
   | ({ kind: "amended" } & Binding)
   | ({ kind: "delivered" } & Delivery)
-  | { kind: "withdrawn"; reason: string }
+  /** The judge's call for review has changed, as the target or the terms have. */
+  | { kind: "ruled"; commit: string; reviewFor: string[] }
   | ({ kind: "attested" } & Testimony)
   | { kind: "blamed"; check: Check }
   | ({ kind: "landing" } & Intent)
@@ -111,13 +114,15 @@ export type ContractFact =
   | { kind: "abandoned"; reason: string }
   | { kind: "kept"; ref: string }
   | { kind: "lagged"; reason: string }
+  /** The work is kept, and from here on the worktree may be partial. */
+  | { kind: "removing" }
   | { kind: "released" };
 
 export interface Contract extends Binding, Origin {
   id: string;
   state: "open" | "landed" | "abandoned";
   /** `making`: files may be missing. `whole`: the create hooks have not all passed. */
-  worktreeState: "making" | "whole" | "ready" | "released";
+  worktreeState: "making" | "whole" | "ready" | "removing" | "released";
   boundAt: string;
   updatedAt: string;
   delivery: Delivery | null;
@@ -185,8 +190,10 @@ function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound
       const { kind: _kind, seq: _seq, at: _at, ...delivery } = fact;
       return { delivery, held: null };
     }
-    case "withdrawn":
-      return { delivery: null, held: null };
+    case "ruled":
+      return contract.delivery?.commit === fact.commit
+        ? { delivery: { ...contract.delivery, reviewFor: fact.reviewFor } }
+        : {};
     case "attested": {
       const { kind: _kind, ...testimony } = fact;
       // Only the newest keeps its output, which bounds what every `status` has to read.
@@ -208,6 +215,8 @@ function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound
       return { kept: fact.ref };
     case "lagged":
       return { lag: fact.reason };
+    case "removing":
+      return { worktreeState: "removing" };
     case "released":
       return { worktreeState: "released", lag: null };
   }

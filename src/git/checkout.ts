@@ -1,0 +1,132 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { join, resolve } from "node:path";
+import { few } from "../core/plain.ts";
+import type { Repository } from "../store/project.ts";
+import { ifPresent, namesIn } from "../system/files.ts";
+import { type GitPlace, gitBytes, rawFields, rawInput, readable, tryGit } from "./git.ts";
+import type { Target } from "./refs.ts";
+import type { Change, Entry } from "./trees.ts";
+import { parentsOf, rawPath, withIndex } from "./worktree.ts";
+
+const GITLINK = "160000";
+
+/** While these name a branch, it is being worked on although HEAD is detached. */
+const DETACHED = { "rebase-merge/head-name": "rebase", "rebase-apply/head-name": "rebase", BISECT_START: "bisect" };
+const ATTACHED = {
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  "rebase-apply": "git am",
+};
+
+const line = (path: string): string | undefined =>
+  existsSync(path) ? readFileSync(path, "utf8").trimEnd() : undefined;
+
+function gitDirs(repo: Repository): string[] {
+  return [repo.gitDir, ...namesIn(join(repo.gitDir, "worktrees")).map((name) => join(repo.gitDir, "worktrees", name))];
+}
+
+function checkoutOf(repo: Repository, target: Target): GitPlace | undefined {
+  const folder = target.checkout;
+  if (!folder || !existsSync(folder)) return undefined;
+  const linked = gitDirs(repo).find((dir) => resolve(dir, line(join(dir, "gitdir")) ?? "") === join(folder, ".git"));
+  if (linked && linked !== repo.gitDir)
+    return { gitDir: linked, commonDir: repo.gitDir, workTree: folder, env: repo.env };
+  // Git reports a submodule's checkout, or one with a separate git directory, by that directory.
+  const own = folder !== repo.gitDir ? folder : repo.checkoutGitDir === repo.gitDir ? repo.root : undefined;
+  return own ? { gitDir: repo.gitDir, workTree: own, env: repo.env } : undefined;
+}
+
+/** Why the target must not move now, if the user is in the middle of something on it. */
+export function unfinishedWork(repo: Repository, target: Target): string | undefined {
+  const place = checkoutOf(repo, target);
+  const attached = place && Object.entries(ATTACHED).find(([file]) => existsSync(join(place.gitDir, file)));
+  const names = [target.branch, `refs/heads/${target.branch}`];
+  const dirs = place ? [] : gitDirs(repo);
+  const detached = Object.entries(DETACHED).find(([file]) =>
+    dirs.some((dir) => names.includes(line(join(dir, file)) ?? "")),
+  );
+  const found = attached ?? detached;
+  return found && `A ${found[1]} is in progress on ${target.branch}. Finish or abort it.`;
+}
+
+/**
+ * Brings the files and index of the target's checkout, if it has one, to the commit `to`. Local edits stay.
+ * When one is in the way nothing changes, and the reason is returned. Repeating a move that was cut short is safe.
+ */
+export async function moveCheckout(
+  repo: Repository,
+  target: Target,
+  to: string,
+  changes: Change[],
+): Promise<string | undefined> {
+  const place = checkoutOf(repo, target);
+  const folder = place?.workTree;
+  if (!place || !folder) return undefined;
+  const readTree = () => tryGit(place, ["read-tree", "-m", "-u", target.commit, to]);
+  const files = changes.filter(({ before, after }) => (after ?? before)?.mode !== GITLINK);
+  const stat = (raw: string): Stats | undefined => ifPresent(() => lstatSync(rawPath(folder, raw)));
+
+  // Git itself would overwrite ignored files and bring back deleted ones, so those are looked for here.
+  const tracked = new Set(changes.filter(({ before }) => before).map(({ raw }) => raw));
+  const added = files.filter(({ before }) => !before).map(({ raw }) => raw);
+  const strangers = (raw: string): string[] =>
+    stat(raw)?.isDirectory()
+      ? readdirSync(rawPath(folder, raw), "latin1").flatMap((name) => strangers(`${raw}/${name}`))
+      : [raw].filter((path) => !tracked.has(path));
+  const obstacles = [
+    ...[...new Set(added.flatMap(parentsOf))].filter((raw) => !tracked.has(raw) && stat(raw)?.isDirectory() === false),
+    ...added.filter((raw) => stat(raw)?.isDirectory()).flatMap(strangers),
+  ];
+  const expected = files.every(({ raw, before }) => Boolean(before) === (stat(raw)?.isDirectory() === false));
+  if (obstacles.length === 0 && expected && (await readTree()).code === 0) return undefined;
+
+  const present = files.filter(({ raw }) => stat(raw)?.isDirectory() === false).map(({ raw }) => raw);
+  const [staged, onDisk] = await Promise.all([
+    indexEntries(place, {}),
+    withIndex(repo, join(place.gitDir, "index"), async (env) => {
+      const hash = ["update-index", "--add", "--replace", "--info-only", "-z", "--stdin"];
+      await tryGit(place, hash, { env, input: rawInput(present) });
+      return indexEntries(place, env);
+    }),
+  ]);
+  const arrived: string[] = [];
+  const exists = new Set(present);
+  for (const { raw, before, after } of files) {
+    const inIndex = staged.get(raw);
+    const inFile = exists.has(raw) || inIndex?.sparse ? onDisk.get(raw) : undefined;
+    if ([inIndex, inFile].some((entry) => !same(entry, before) && !same(entry, after))) obstacles.push(raw);
+    else if (same(inFile, after) && !same(inIndex, after)) arrived.push(raw);
+  }
+  if (obstacles.length > 0) {
+    return `Local edits in ${folder} are in the way: ${few(obstacles.map(readable))}. Commit, stash or move them.`;
+  }
+  for (let tries = 1; ; tries++) {
+    await tryGit(place, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], {
+      input: rawInput(arrived),
+    });
+    await tryGit(place, ["update-index", "-q", "--ignore-submodules", "--refresh"]);
+    const { code, stderr } = await readTree();
+    if (code === 0) return undefined;
+    // An editor or a shell prompt holds the index for a moment now and then.
+    if (tries === 10 || !stderr.includes("index.lock")) return `The checkout in ${folder} cannot move: ${stderr}`;
+    await new Promise((wake) => setTimeout(wake, 40 * tries));
+  }
+}
+
+function same(a: Entry | null | undefined, b: Entry | null): boolean {
+  return a?.mode === b?.mode && a?.oid === b?.oid;
+}
+
+async function indexEntries(
+  place: GitPlace,
+  env: Record<string, string>,
+): Promise<Map<string, Entry & { sparse: boolean }>> {
+  const rows = rawFields(await gitBytes(place, ["ls-files", "--stage", "-t", "-z"], { env }));
+  return new Map(
+    rows.map((row) => {
+      const [tag, mode = "", oid = ""] = row.split(" ", 3);
+      return [row.slice(row.indexOf("\t") + 1), { mode, oid, sparse: tag === "S" }];
+    }),
+  );
+}

@@ -1,0 +1,74 @@
+import { Refusal } from "../core/refusal.ts";
+import type { Repository } from "../store/project.ts";
+import { git, gitFault, tryGit } from "./git.ts";
+
+/** A branch that contracts land on, as it stands. */
+export interface Target {
+  branch: string;
+  commit: string;
+  tree: string;
+  /** The folder that has it checked out. */
+  checkout: string | null;
+}
+
+/** Reads any number of branches with one process. A branch that does not exist is left out. */
+export async function readTargets(repo: Repository, branches: string[]): Promise<Map<string, Target>> {
+  const targets = new Map<string, Target>();
+  if (branches.length === 0) return targets;
+  const format = "--format=%(refname:lstrip=2)%00%(objectname)%00%(tree)%00%(worktreepath)%00";
+  const listed = await git(repo, ["for-each-ref", format, ...branches.map((branch) => `refs/heads/${branch}`)]);
+  for (const row of `${listed}\n`.split("\0\n")) {
+    const [branch = "", commit = "", tree = "", checkout] = row.split("\0");
+    if (branches.includes(branch)) targets.set(branch, { branch, commit, tree, checkout: checkout || null });
+  }
+  return targets;
+}
+
+export async function readTarget(repo: Repository, branch: string): Promise<Target> {
+  const target = (await readTargets(repo, [branch])).get(branch);
+  if (target) return target;
+  throw new Refusal("no-target", `There is no branch ${branch} with a commit on it.`, {
+    about: [branch],
+    hint: "Make a first commit, or name another branch with --target.",
+  });
+}
+
+/** The branch of the checkout that the command was typed in. */
+export async function currentBranch(repo: Repository): Promise<string> {
+  const { stdout } = await tryGit({ ...repo, gitDir: repo.checkoutGitDir }, ["symbolic-ref", "-q", "HEAD"]);
+  const branch = /^refs\/heads\/(.+)/.exec(stdout.toString())?.[1];
+  if (branch) return branch;
+  throw new Refusal("detached-head", "No branch is checked out, so there is no default target.", {
+    hint: "Name one with --target.",
+  });
+}
+
+export async function setRef(repo: Repository, ref: string, commit: string): Promise<void> {
+  await git(repo, ["update-ref", ref, commit]);
+}
+
+/** Moves a branch only from the commit that it is expected at. Gives git's reason when it did not. */
+export async function moveBranch(
+  repo: Repository,
+  move: { branch: string; from: string; to: string; reason: string },
+): Promise<string | undefined> {
+  const patient = ["-c", "core.filesRefLockTimeout=2000"];
+  const args = [...patient, "update-ref", "-m", move.reason, `refs/heads/${move.branch}`, move.to, move.from];
+  const { code, stderr } = await tryGit(repo, args);
+  return code === 0 ? undefined : stderr;
+}
+
+export async function mergeBase(repo: Repository, a: string, b: string): Promise<string | undefined> {
+  const { code, stdout, stderr } = await tryGit(repo, ["merge-base", a, b]);
+  if (code > 1) throw gitFault(["merge-base"], stderr);
+  return stdout.toString().trim() || undefined;
+}
+
+/** Those of `commits` that `tip` does not contain, with one process. */
+export async function notContained(repo: Repository, commits: string[], tip: string): Promise<Set<string>> {
+  const others = new Set(commits.filter((commit) => commit !== tip));
+  if (others.size === 0) return others;
+  const input = `${[...others, `^${tip}`].join("\n")}\n`;
+  const outside = new Set((await git(repo, ["rev-list", "--ignore-missing", "--stdin"], { input })).split("\n"));
+  return new Set([...others].filter((commit) => outside.has(commit)));
+}
