@@ -1,0 +1,73 @@
+import { type Contract, contracts, type Delivery } from "../core/contract.ts";
+import { gatesOf, REVIEWED } from "../core/gates.ts";
+import { Refusal } from "../core/refusal.ts";
+import { readTarget, setRef } from "../git/refs.ts";
+import { startMerge } from "../git/worktree.ts";
+import { journal } from "../store/journal.ts";
+import type { Repository } from "../store/project.ts";
+import { assessOne } from "./assess.ts";
+import { type Candidate, propose, readCandidate } from "./candidate.ts";
+import { contractById, openContract } from "./find.ts";
+import { changeAndPlace } from "./placement.ts";
+import { type Receipt, receiptOf } from "./receipt.ts";
+import { recover } from "./recovery.ts";
+import { refFor } from "./release.ts";
+
+export interface DeliverRequest {
+  includeDirty?: boolean;
+  dryRun?: boolean;
+  message?: string | undefined;
+  materializeConflict?: boolean;
+  /** Call for a review unless a check that the user wrote fails without this work. */
+  proofOrReview?: boolean;
+}
+
+export async function deliverContract(repo: Repository, id: string, request: DeliverRequest): Promise<Receipt> {
+  if (!request.dryRun) await recover(repo);
+  if (contractById(repo, id).state === "landed") return receiptOf(contractById(repo, id));
+  const contract = openContract(repo, id);
+  const work = readCandidate(repo, contract, request.includeDirty ? "take" : "refuse");
+  const proposal = await propose(repo, contract, work).catch(async (error) => {
+    const handOff =
+      request.materializeConflict && !request.dryRun && error instanceof Refusal && error.code === "conflict";
+    throw handOff ? await materialize(repo, contract, await work, error) : error;
+  });
+  const { commit, head, target, merged, ruling } = proposal;
+  const delivery: Delivery = {
+    commit,
+    head,
+    message: request.message ?? contract.delivery?.message ?? null,
+    reviewFor: ruling.reviewFor,
+    reviewReason: contract.delivery?.reviewReason ?? null,
+  };
+  if (request.proofOrReview && !gatesOf({ ...contract, delivery: null }).includes(REVIEWED)) {
+    const proven = await (await import("./baseline.ts")).failsWithoutWork(repo, contract, target);
+    delivery.reviewReason = proven ? null : "no check that you wrote fails without this change";
+  }
+  if (request.dryRun) {
+    const assessment = await assessOne(repo, { contract: { ...contract, delivery }, commit, target, merged });
+    const { gates, reviewFor, reviewReason } = receiptOf({ ...contract, delivery });
+    return receiptOf(contract, assessment, { gates, reviewFor, reviewReason });
+  }
+  return changeAndPlace(repo, id, async () => {
+    openContract(repo, id);
+    const [now] = await Promise.all([
+      readTarget(repo, contract.target),
+      setRef(repo, refFor("deliveries", id), commit),
+    ]);
+    journal(repo).append(contracts, id, { kind: "delivered", ...delivery });
+    return { target: now, merged: now.commit === target.commit ? merged : undefined };
+  });
+}
+
+async function materialize(repo: Repository, contract: Contract, work: Candidate, conflict: Refusal): Promise<Refusal> {
+  await startMerge(repo, contract.worktree, work.commit, (await readTarget(repo, contract.target)).commit);
+  return new Refusal(
+    "conflict",
+    `A merge of ${contract.target} is started in ${contract.worktree}, with conflicts in:`,
+    {
+      about: conflict.about,
+      hint: `Resolve them there, then keiyaku deliver ${contract.id} --include-dirty`,
+    },
+  );
+}

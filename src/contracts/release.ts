@@ -1,0 +1,83 @@
+import { type Contract, contracts } from "../core/contract.ts";
+import { debtRecords } from "../core/debt-record.ts";
+import { checksOf } from "../core/gates.ts";
+import { localName } from "../core/ids.ts";
+import { asRefusal } from "../core/refusal.ts";
+import { setRef } from "../git/refs.ts";
+import { removeWorktree } from "../git/worktree.ts";
+import { journal } from "../store/journal.ts";
+import { lockPath, type Repository, stateDir } from "../store/project.ts";
+import { tryLock, withLock } from "../system/lock.ts";
+import { hasWorktree, readCandidate } from "./candidate.ts";
+import { contractById } from "./find.ts";
+
+/** Held while a contract's worktree is being made or removed. */
+export function worktreeLock(repo: Repository, id: string): string {
+  return lockPath(repo, `worktree-${localName(id)}`);
+}
+
+export function refFor(kind: "deliveries" | "kept", id: string): string {
+  return `refs/keiyaku/${kind}/${localName(id)}`;
+}
+
+export function hookLog(repo: Repository, id: string): string {
+  return stateDir(repo, "logs", localName(id), "hooks.log");
+}
+
+/** Releases every closed contract that nobody else is releasing. One whose hook failed waits for `reconcile`. */
+export async function releaseClosed(repo: Repository): Promise<void> {
+  for (const { id, lag } of journal(repo).list(contracts, { phases: ["closing"] })) {
+    const unlock = lag ? undefined : tryLock(worktreeLock(repo, id));
+    if (unlock) await releaseLocked(repo, id).finally(unlock);
+  }
+}
+
+/** Waits its turn, and tries again even after a failed hook. */
+export function release(repo: Repository, id: string): Promise<void> {
+  return withLock(worktreeLock(repo, id), repo.signal, () => releaseLocked(repo, id));
+}
+
+/** Every step may be repeated, and none removes anything before the work is under a ref. */
+async function releaseLocked(repo: Repository, id: string): Promise<void> {
+  const contract = contractById(repo, id);
+  if (contract.state === "open" || contract.worktreeState === "released") return;
+  const lag = (reason: string): void => void journal(repo).append(contracts, id, { kind: "lagged", reason });
+  try {
+    await markDebt(repo, contract);
+    if (contract.worktreeState !== "removing") await keepWork(repo, contract);
+    if (journal(repo).count({ name: "call" }, { owner: id, phases: ["running"] }) > 0) return;
+    const { setup } = contract.rules;
+    if (setup.destroy?.length && hasWorktree(repo, contract)) {
+      const { tearDown } = await import("./setup.ts");
+      const stop = await tearDown(repo, {
+        folder: contract.worktree,
+        setup,
+        port: contract.port,
+        log: hookLog(repo, id),
+      });
+      if (stop) return lag(`${stop.reason}\n${stop.output}`.trim());
+    }
+    if (checksOf(contract).length > 0) (await import("./check-run.ts")).dropScenes(repo, localName(id));
+    journal(repo).append(contracts, id, { kind: "removing" });
+    await removeWorktree(repo, contract.worktree);
+    journal(repo).append(contracts, id, { kind: "released" });
+  } catch (error) {
+    if (repo.signal.aborted) throw error;
+    lag(asRefusal(error).message);
+  }
+}
+
+async function markDebt(repo: Repository, { id, debt, landedAs }: Contract): Promise<void> {
+  if (!debt || !landedAs || journal(repo).get(debtRecords, debt)?.settled?.contract !== id) return;
+  await (await import("../debts/settle.ts")).settleDebt(repo, debt, id, landedAs);
+}
+
+/** Keeps whatever did not land: all of an abandoned contract's work, or edits made after a landed delivery. */
+async function keepWork(repo: Repository, contract: Contract): Promise<void> {
+  const { id, delivery, state } = contract;
+  const work = hasWorktree(repo, contract) ? await readCandidate(repo, contract, "take-unresolved") : delivery;
+  if (!work || (state === "landed" && work.commit === delivery?.commit)) return;
+  const ref = refFor("kept", id);
+  await setRef(repo, ref, work.commit);
+  if (!contract.kept) journal(repo).append(contracts, id, { kind: "kept", ref });
+}

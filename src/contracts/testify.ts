@@ -1,0 +1,59 @@
+import { contracts } from "../core/contract.ts";
+import { gatesOf, REVIEWED, VERIFIED } from "../core/gates.ts";
+import { Refusal } from "../core/refusal.ts";
+import { mergeBase, readTarget } from "../git/refs.ts";
+import { merge } from "../git/trees.ts";
+import { journal } from "../store/journal.ts";
+import type { Repository } from "../store/project.ts";
+import { offeredWork } from "./candidate.ts";
+import { openContract } from "./find.ts";
+import { changeAndPlace } from "./placement.ts";
+import type { Receipt } from "./receipt.ts";
+import { recover } from "./recovery.ts";
+
+export interface Verdict {
+  gate: string;
+  satisfied: boolean;
+  summary: string;
+  by?: string;
+  /** What the witness looked at. The verdict is refused if the contract has moved on from it. */
+  seen?: { commit: string; terms: string } | undefined;
+}
+
+/** Records a review, or a verdict on a custom gate, about the terms and the offered work as they are now. */
+export async function testify(repo: Repository, id: string, { seen, ...verdict }: Verdict): Promise<Receipt> {
+  await recover(repo);
+  return changeAndPlace(repo, id, async () => {
+    const contract = openContract(repo, id);
+    const { gate } = verdict;
+    if (gate === VERIFIED) {
+      throw new Refusal("not-attestable", "Only running the checks satisfies verified.", {
+        hint: `keiyaku verify ${id}`,
+      });
+    }
+    if (gate !== REVIEWED && !gatesOf(contract).includes(gate)) {
+      throw new Refusal(
+        "unknown-gate",
+        `${id} has no gate "${gate}". It has: ${gatesOf(contract).join(", ") || "none"}.`,
+      );
+    }
+    const [{ commit, head }, target] = await Promise.all([
+      offeredWork(repo, contract),
+      readTarget(repo, contract.target),
+    ]);
+    const [base = contract.base, merged, mergedSeen] = await Promise.all([
+      mergeBase(repo, target.commit, commit),
+      merge(repo, target.commit, commit),
+      seen && seen.commit !== commit ? merge(repo, target.commit, seen.commit) : undefined,
+    ]);
+    if (
+      seen &&
+      (seen.terms !== contract.terms.id || (mergedSeen && (!merged.tree || mergedSeen.tree !== merged.tree)))
+    ) {
+      throw new Refusal("moved", `${id} has changed since you looked at it.`, { hint: `keiyaku diff ${id}` });
+    }
+    const about = { requirement: gate, basis: contract.terms.id, commit, head, base };
+    journal(repo).append(contracts, id, { kind: "attested", ...verdict, ...about });
+    return { commit, target, merged };
+  });
+}

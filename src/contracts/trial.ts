@@ -1,0 +1,90 @@
+import { type Check, type Contract, contracts } from "../core/contract.ts";
+import { checkBasis, checkLabel } from "../core/evidence.ts";
+import { VERIFIED } from "../core/gates.ts";
+import { localName } from "../core/ids.ts";
+import { few } from "../core/plain.ts";
+import { journal } from "../store/journal.ts";
+import type { Repository } from "../store/project.ts";
+import type { Candidate } from "./candidate.ts";
+import { type CheckRun, runCheck } from "./check-run.ts";
+import type { PutBack, Ruling } from "./judge.ts";
+import type { Stopped } from "./receipt.ts";
+
+export interface Outcome extends CheckRun {
+  /** How many times the script ran for this. */
+  runs: number;
+  /** Whether this is the verdict with the judging files put back. */
+  restored: boolean;
+}
+
+export interface Trial {
+  /** Whose setup it runs under, and whose name its log and scene carry. */
+  contract: Contract;
+  check: Check;
+  /** A commit of the merged tree. */
+  commit: string;
+  /** The rulings on every change between the target and that tree, in order. None for the target itself. */
+  rulings: Ruling[];
+  /** Stop after the first run. That can find a failure, but never a pass. */
+  probe?: boolean;
+  /** Runs that need not be repeated, and the tree by which they are found. */
+  memory?: { runs: Map<string, CheckRun>; tree: string };
+}
+
+/** Runs a check on a merged tree, and again with the judging files put back if the work touched any. */
+export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome> {
+  const { contract, check, commit, rulings, memory } = trial;
+  const { id, rules } = contract;
+  const isTarget = rulings.length === 0;
+  const scene = `${isTarget ? "target" : localName(id)}/${check.id}`;
+  let runs = 0;
+  const run = async (putBack: PutBack[]): Promise<Outcome> => {
+    const key = JSON.stringify([memory?.tree, check.id, rules.setupId, putBack]);
+    let result = memory?.runs.get(key);
+    if (!result) {
+      const where = isTarget ? `${contract.target} alone` : commit.slice(0, 8);
+      const message = `⧗ ${checkLabel(check)} on ${where}${putBack.length > 0 ? ", judging files put back" : ""}`;
+      repo.progress({ event: "check", message, contract: id, check: check.id, commit });
+      result = await runCheck(repo, { commit, check, setup: rules.setup, isTarget, scene, putBack });
+      memory?.runs.set(key, result);
+      runs++;
+    }
+    return { ...result, runs, restored: putBack.length > 0 };
+  };
+  const first = await run([]);
+  if (first.verdict !== "passed" || trial.probe) return first;
+  const touched = (await Promise.all(rulings.map((ruling) => ruling.putBack(check)))).flat();
+  // Of several changes to one file, the first knows how the target has it.
+  const putBack = [...new Map(touched.reverse().map((file) => [file.path, file])).values()].reverse();
+  if (putBack.length === 0) return first;
+  const second = await run(putBack);
+  if (second.verdict !== "failed") return second;
+  const named = few(putBack.map(({ path }) => path));
+  const remedy = `If they are meant: printf '## Add: Rewrites\\nGLOB\\n' | keiyaku amend ${id} -`;
+  return { ...second, summary: `passes only with its own changes to the judging files ${named}. ${remedy}` };
+}
+
+/** Records a check's verdict. A check that could not run has none, and comes back as a stop. */
+export function admit(
+  repo: Repository,
+  contract: Contract,
+  check: Check,
+  outcome: Outcome,
+  subject: Candidate & { tree: string; base: string; members?: string[] },
+): Stopped | undefined {
+  const { verdict, summary, output, log } = outcome;
+  const scene = outcome.scene ?? undefined;
+  if (verdict === "stopped") return { label: checkLabel(check), reason: summary, output, log, scene };
+  const { commit, head, tree, base, members } = subject;
+  journal(repo).append(contracts, contract.id, {
+    kind: "attested",
+    gate: VERIFIED,
+    requirement: check.id,
+    satisfied: verdict === "passed",
+    basis: checkBasis(contract),
+    summary,
+    ...{ commit, head, tree, base, members },
+    ...(verdict === "failed" && { output, log, scene }),
+  });
+  return undefined;
+}

@@ -1,0 +1,91 @@
+import type { Check, Contract } from "../core/contract.ts";
+import { checkLabel, checkPositions } from "../core/evidence.ts";
+import { checksOf } from "../core/gates.ts";
+import { count } from "../core/plain.ts";
+import { Refusal } from "../core/refusal.ts";
+import { snapshotCommit } from "../git/trees.ts";
+import type { Repository } from "../store/project.ts";
+import { assessOne } from "./assess.ts";
+import { noteHealth, redOnTarget, redTargetReason } from "./baseline.ts";
+import { type Candidate, propose, readCandidate } from "./candidate.ts";
+import { contractById, openContract } from "./find.ts";
+import { hold } from "./landing.ts";
+import { changeAndPlace } from "./placement.ts";
+import { type Receipt, receiptOf } from "./receipt.ts";
+import { recover } from "./recovery.ts";
+import { admit, type Outcome, tryCheck } from "./trial.ts";
+
+export interface VerifyReceipt extends Receipt {
+  /** The checks that this call ran, in order. */
+  executed: { id: string; label: string; verdict: Outcome["verdict"]; ms: number }[];
+  runs: number;
+}
+
+/** Runs a contract's checks on its worktree's work merged into the target, and lands it if it then may. */
+export async function verifyContract(
+  repo: Repository,
+  id: string,
+  request: { index?: number | undefined; includeDirty?: boolean },
+): Promise<VerifyReceipt> {
+  await recover(repo);
+  if (contractById(repo, id).state === "landed") return { ...receiptOf(contractById(repo, id)), executed: [], runs: 0 };
+  const contract = openContract(repo, id);
+  const checks = selectChecks(contract, request.index);
+  return verifyWork(repo, contract, checks, readCandidate(repo, contract, request.includeDirty ? "take" : "refuse"));
+}
+
+function selectChecks(contract: Contract, index: number | undefined): Check[] {
+  if (index === undefined) return checksOf(contract);
+  const positions = checkPositions(contract);
+  const check = positions[index - 1];
+  if (check) return [check];
+  throw new Refusal(
+    "no-such-check",
+    `${contract.id} has ${count(positions.length, "check")}, so none at --index ${index}.`,
+    {
+      hint: `keiyaku status ${contract.id}`,
+    },
+  );
+}
+
+export async function verifyWork(
+  repo: Repository,
+  contract: Contract,
+  checks: Check[],
+  work: Promise<Candidate>,
+): Promise<VerifyReceipt> {
+  const { id } = contract;
+  const proposal = await propose(repo, contract, work);
+  const { target, diff, ruling } = proposal;
+  const report: Pick<VerifyReceipt, "executed" | "runs" | "stops" | "redOnTarget"> = {
+    executed: [],
+    runs: 0,
+    stops: [],
+    redOnTarget: [],
+  };
+  const message = `Snapshot of ${id}`;
+  const commit =
+    checks.length > 0 ? await snapshotCommit(repo, { tree: diff.to, parents: [target.commit], message }) : "";
+  for (const check of checks) {
+    const outcome = await tryCheck(repo, { contract, check, commit, rulings: [ruling] });
+    report.executed.push({ id: check.id, label: checkLabel(check), verdict: outcome.verdict, ms: outcome.ms });
+    report.runs += outcome.runs;
+    const stop = admit(repo, contract, check, outcome, { ...proposal, tree: diff.to, base: target.tree });
+    if (stop) report.stops.push(stop);
+    if (outcome.verdict === "failed" && !outcome.restored && check.name !== undefined) {
+      const alone = await redOnTarget(repo, contract, target, check);
+      report.runs += alone.runs;
+      if (alone.red) report.redOnTarget.push(check.name);
+    }
+  }
+  if (report.redOnTarget.length > 0) hold(repo, contract, redTargetReason(target.branch, report.redOnTarget));
+  const now = contractById(repo, id);
+  if (now.state !== "open" || now.delivery?.commit !== proposal.commit) {
+    return { ...receiptOf(now, await assessOne(repo, { ...proposal, contract: now })), ...report };
+  }
+  const receipt = await changeAndPlace(repo, id, () => ({}));
+  if (receipt.landedAs && receipt.alsoLanded.length === 0) {
+    for (const check of checks) noteHealth(repo, target.branch, diff.to, check, true);
+  }
+  return { ...receipt, ...report };
+}
