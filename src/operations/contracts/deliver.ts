@@ -1,0 +1,25 @@
+import { deliverContract } from "../../contracts/deliver.ts";
+import { findContract } from "../../contracts/find.ts";
+import { locate, repository } from "../../store/project.ts";
+import { flag, operation, option } from "../operation.ts";
+import { contract, exitIfHeld, includeDirty, prose } from "./inputs.ts";
+
+export default operation({
+  summary: "Offer a worktree's work for landing",
+  details: "It lands as soon as every gate holds. Delivering runs no check.",
+  effect: "write",
+  callers: "principal",
+  input: {
+    contract,
+    includeDirty,
+    dryRun: flag("Show what the delivery would lack, and change nothing"),
+    message: option(prose, "The commit message; by default the title"),
+    materializeConflict: flag("On a conflict, start the merge in the worktree"),
+  },
+  cli: { positional: ["contract"], stdin: ["message"] },
+  async run({ contract, ...request }, context) {
+    const repo = repository(locate(context));
+    return { ...(await deliverContract(repo, findContract(repo, contract).id, request)), dryRun: request.dryRun };
+  },
+  exitCode: (receipt) => (receipt.dryRun ? 0 : exitIfHeld(receipt)),
+});

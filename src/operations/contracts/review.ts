@@ -1,0 +1,22 @@
+import { findContract } from "../../contracts/find.ts";
+import { testify } from "../../contracts/testify.ts";
+import { REVIEWED } from "../../core/gates.ts";
+import { locate, repository } from "../../store/project.ts";
+import { operation } from "../operation.ts";
+import { contract, exitIfHeld, isSatisfied, verdict } from "./inputs.ts";
+
+export default operation({
+  summary: "Record a review of the terms and the exact change",
+  details: `It is about the delivery, or before one about all that the worktree holds. A clean rebase keeps it, and
+any edit or amendment makes it stale.`,
+  effect: "write",
+  callers: "principal",
+  input: { contract, ...verdict },
+  cli: { positional: ["contract"], stdin: ["summary"] },
+  run(input, context) {
+    const satisfied = isSatisfied(input);
+    const repo = repository(locate(context));
+    return testify(repo, findContract(repo, input.contract).id, { gate: REVIEWED, satisfied, summary: input.summary });
+  },
+  exitCode: exitIfHeld,
+});
