@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
+import { bodyOf, splitFrontMatter } from "../core/debt-text.ts";
 import { didYouMean } from "../core/nearest.ts";
 import { Refusal } from "../core/refusal.ts";
 import { problems, record } from "../core/schema.ts";
@@ -74,14 +75,16 @@ function workerFiles(project: Project): { name: string; path: string }[] {
 }
 
 async function readFields(path: string): Promise<Fields> {
-  const text = (readText(path) ?? "").replace(/\r\n?/g, "\n");
-  const [, lead = "", head, body = ""] = /^(\s*---[ \t]*\n)(.*?\n)??---[ \t]*(?:\n|$)(.*)$/s.exec(text) ?? [];
-  if (!lead) throw invalid(path, ["It must start with front matter between two lines of ---."]);
+  const text = readText(path) ?? "";
+  const front = splitFrontMatter(text);
+  if (!front?.opening) throw invalid(path, ["It must start with front matter between two lines of ---."]);
   const { parse } = await import("yaml");
+  // The opening becomes blank lines, which keep the line numbers in errors true.
+  const source = (front.opening.replace("---", "") + front.yaml).replace(/\r\n?/g, "\n");
   let data: unknown;
   try {
-    // Every value is read as text, so `[sleep, 1.0]` keeps its spelling. Blank lines keep the line numbers true.
-    data = parse(lead.replace(/[^\n]/g, "") + (head ?? ""), { schema: "failsafe", logLevel: "error" }) ?? {};
+    // Every value is read as text, so `[sleep, 1.0]` keeps its spelling.
+    data = parse(source, { schema: "failsafe", logLevel: "error" }) ?? {};
   } catch (error) {
     throw invalid(path, [(error as Error).message.replace(/:?\n.*/s, "")]);
   }
@@ -90,7 +93,7 @@ async function readFields(path: string): Promise<Fields> {
   const given = Object.entries(data as object).filter(([, value]) => value !== "");
   const parsed = v.safeParse(fieldsSchema, Object.fromEntries(given.map(([key, value]) => [key.toLowerCase(), value])));
   if (!parsed.success) throw invalid(path, problems(fieldsSchema, parsed.issues));
-  return { ...parsed.output, systemPrompt: body.trim() };
+  return { ...parsed.output, systemPrompt: bodyOf(text).trim() };
 }
 
 function invalid(source: string, found: string[]): Refusal {
