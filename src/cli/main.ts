@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Context } from "../core/context.ts";
 import { didYouMean } from "../core/nearest.ts";
-import { asRefusal, type RefusalData, usage } from "../core/refusal.ts";
+import { asRefusal, EXIT_CODES, type RefusalData, usage } from "../core/refusal.ts";
 import { invoke } from "../operations/operation.ts";
 import { renderRefusal } from "../text/layout.ts";
 import { keiyaku, kkachi, loadVerb, type Program, type Verb, verbNames } from "../text/programs.ts";
@@ -9,8 +9,6 @@ import { readArguments, splitVerb } from "./arguments.ts";
 import { fieldsOf } from "./fields.ts";
 import { print, printJson, STDERR, STDOUT } from "./output.ts";
 import { fillText } from "./stdin.ts";
-
-const EXIT_CODES = { refused: 1, usage: 2, fault: 3 };
 
 /** Runs one command line and returns its exit code. */
 export async function main(name: "keiyaku" | "kkachi", argv: string[]): Promise<number> {

@@ -1,6 +1,8 @@
 /** `refused`: the request cannot be met. `usage`: it is malformed. `fault`: the program or the machine failed. */
 export type RefusalKind = "refused" | "usage" | "fault";
 
+export const EXIT_CODES: Record<RefusalKind, number> = { refused: 1, usage: 2, fault: 3 };
+
 export interface RefusalData {
   code: string;
   kind: RefusalKind;

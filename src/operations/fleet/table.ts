@@ -1,3 +1,6 @@
 import type { Table } from "../operation.ts";
 
-export const fleetOperations = {} satisfies Table;
+export const fleetOperations = {
+  run: () => import("./run.ts"),
+  demo: () => import("./demo.ts"),
+} satisfies Table;

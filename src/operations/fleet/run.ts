@@ -1,0 +1,45 @@
+import * as v from "valibot";
+import { EXIT_CODES } from "../../core/refusal.ts";
+import { positive } from "../../core/schema.ts";
+import { localExecutor } from "../../fleet/local.ts";
+import { DEFAULT_ATTEMPTS, planRun } from "../../fleet/plan.ts";
+import { type Preview, previewRun } from "../../fleet/preview.ts";
+import type { RunReport } from "../../fleet/report.ts";
+import { runFleet } from "../../fleet/run.ts";
+import { locate, repository } from "../../store/project.ts";
+import { flag, limit, list, operation, option } from "../operation.ts";
+
+const upTo = (most: number): v.GenericSchema<number> => v.pipe(positive, v.maxValue(most, `must be at most ${most}`));
+
+export default operation({
+  summary: "Have workers take the best-ranked debts, and land what is proven",
+  details: `Each debt is bound to a contract, worked on, judged, checked and landed. A failed attempt goes back to
+the worker with the evidence, then to the next worker listed. After the last, the debt is set aside with its work
+kept; name it to try again. Work lands unreviewed only if a check of yours went from red to green.
+Exits 0 only if nothing needs a person.`,
+  effect: "write",
+  callers: "principal",
+  input: {
+    debt: list("The debts to work on (default: all)"),
+    worker: list("Workers, the cheapest first (default: the setting run.workers)"),
+    jobs: option(upTo(1000), "How many workers run at once (default: the setting run.jobs, or 1)"),
+    gates: list("Gates, or groups of them, for each contract"),
+    mode: option(v.string(), "The ranking mode"),
+    attempts: option(upTo(100), `Attempts before a debt is set aside (default: ${DEFAULT_ATTEMPTS})`),
+    withoutCheck: list("Project checks to leave out"),
+    dryRun: flag("Show what would start, and change nothing"),
+    limit: limit(),
+  },
+  cli: { positional: ["debt"], streams: true },
+  async run({ debt, worker, withoutCheck, dryRun, limit, ...rest }, context): Promise<RunReport | Preview> {
+    const repo = repository(locate(context));
+    const plan = await planRun(repo, { ...rest, debts: debt, workers: worker, withoutChecks: withoutCheck });
+    const fleet = { repo, plan, executor: localExecutor(repo) };
+    return dryRun ? previewRun(fleet, limit) : runFleet(fleet);
+  },
+  exitCode(result) {
+    if ("dryRun" in result) return 0;
+    if (result.stopped) return EXIT_CODES[result.stopped.kind];
+    return result.needsPerson.length > 0 ? 1 : 0;
+  },
+});

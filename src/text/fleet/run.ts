@@ -1,0 +1,50 @@
+import { count, oneLine } from "../../core/plain.ts";
+import type { Preview } from "../../fleet/preview.ts";
+import type { RunReport, Waiting } from "../../fleet/report.ts";
+import { columns, indent, lines, more, renderRefusal, some } from "../layout.ts";
+
+const MOST_ROWS = 30;
+const EVIDENCE_LINES = 12;
+
+export function renderRun({ landed, needsPerson, stopped }: RunReport): string {
+  if (landed.length + needsPerson.length === 0 && !stopped) return "No debt is ready.\n→ keiyaku debt ls";
+  const rows = landed.map(({ id, commit, worker, attempts }) => [
+    `  ✓ ${commit.slice(0, 7)}`,
+    id,
+    `${worker}, attempt ${attempts}`,
+  ]);
+  const hidden = needsPerson.length - MOST_ROWS;
+  return lines(
+    landed.length > 0 ? `Landed ${count(landed.length, "debt")}:` : "Nothing landed.",
+    some(columns(rows), MOST_ROWS),
+    needsPerson.length > 0 && `${count(needsPerson.length, "debt")} need${needsPerson.length > 1 ? "" : "s"} you:`,
+    needsPerson.slice(0, MOST_ROWS).map((row) => indent(renderWaiting(row))),
+    hidden > 0 && `… ${hidden} more; add --json`,
+    stopped && `✗ The run stopped early. ${renderRefusal(stopped)}`,
+  );
+}
+
+function renderWaiting({ id, title, cause, reason, evidence, kept, hint }: Waiting): string {
+  const aside = cause === "set-aside";
+  const output = evidence?.split("\n").slice(1).slice(-EVIDENCE_LINES) ?? [];
+  const details = lines(
+    aside ? `Set aside, and still open. ${reason}` : reason,
+    output.filter((line) => !reason.includes(line)).map((line) => `│ ${line.slice(0, 200)}`),
+    kept && `Its work is kept at ${kept}`,
+    hint && `→ ${hint}`,
+  );
+  return lines(`${aside ? "✗" : "⧗"} ${id}  ${oneLine(title, 80)}`, indent(details));
+}
+
+export function renderPreview(preview: Preview): string {
+  const rows = preview.rows.map(({ id, region, fault, startsNow }) => [
+    fault ? "refused" : startsNow ? "now" : "later",
+    id,
+    oneLine(fault ?? region.join(" "), 100),
+  ]);
+  return lines(
+    `Dry run: ${count(preview.jobs, "job")}; attempts go to ${preview.schedule.join(", ")}.`,
+    rows.length > 0 ? columns(rows) : "No debt is ready.",
+    more(preview),
+  );
+}
