@@ -180,6 +180,20 @@ test("a second run leaves a taken debt alone, and Ctrl-C ends the worker, keeps 
   expect((await w.run("--worker", "hand", "--json")).json.landed).toMatchObject([{ attempts: 1 }]);
 });
 
+test("debts that can never be worked on are reported, and the rest land", async () => {
+  const w = fleet({ hand: HONEST });
+  await w.add("Fix a", "a");
+  w.write({
+    ".keiyaku/debts/broken.md": "---\ntitle: [\n---\n",
+    ".keiyaku/debts/misspelt.md": "# Misspelt\n\n## Verifcation\n\ntrue\n",
+    ".keiyaku/debts/orphan.md": "---\nneeds: [debt/gone]\n---\n# Orphan\n",
+  });
+  const { code, json } = await w.run("--worker", "hand", "--json");
+  const causes = Object.fromEntries(json.needsPerson.map(({ id, cause }) => [id, cause]));
+  expect(causes).toEqual({ "debt/broken": "refused", "debt/misspelt": "refused", "debt/orphan": "blocked" });
+  expect([code, w.subjects()]).toEqual([1, ["Fix a"]]);
+});
+
 test("bad input is refused before any worker starts", async () => {
   const w = fleet({ hand: HONEST });
   await w.add("Fix a", "a");

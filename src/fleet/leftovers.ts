@@ -1,9 +1,8 @@
-import { contracts, LIVE } from "../core/contract.ts";
-import type { Debt } from "../core/debt.ts";
+import { contracts } from "../core/contract.ts";
+import type { DebtHead } from "../core/debt.ts";
 import { debtRecords } from "../core/debt-record.ts";
-import { Refusal } from "../core/refusal.ts";
 import { targets } from "../core/target.ts";
-import { findDebt } from "../debts/ledger.ts";
+import { blockersOf, type Ledger, openDebts, readLedger } from "../debts/ledger.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
 import { asideNeed } from "./attempt.ts";
@@ -12,57 +11,48 @@ import type { Plan } from "./plan.ts";
 import { type Waiting, waitingRow } from "./report.ts";
 import type { Need } from "./verdict.ts";
 
-/** The open debts that a finished run could not take: set aside or bound before it, or named but blocked. */
+/** The debts that a finished run could not take, and that no later run will take without a person. */
 export async function leftovers(repo: Repository, plan: Plan, seen: Set<string>): Promise<Waiting[]> {
-  const book = journal(repo);
-  const holders = new Map(book.index(contracts, { phases: LIVE }).map((row) => [row.owner, row]));
-  const aside = book.index(debtRecords, { phases: ["aside"] }).map(({ id }) => id);
-  const rows: Waiting[] = [];
-  for (const id of plan.debts ?? new Set([...aside, ...holders.keys()])) {
-    if (id === null || seen.has(id)) continue;
-    const debt = await openDebt(repo, id);
-    const release = debt && claim(repo, id);
-    // A debt that another run is working on needs nobody.
-    if (!release) continue;
-    release();
-    const holder = holders.get(id);
-    const record = book.get(debtRecords, id)?.aside;
-    const subject = { id, title: debt.title, contract: holder?.id ?? null, kept: record?.kept ?? null };
-    if (holder) rows.push(waitingRow(subject, heldBy(holder)));
-    else if (record) rows.push(waitingRow(subject, asideNeed(id, record.reason)));
-    else rows.push(waitingRow(subject, blocked(debt.needs)));
-  }
-  return rows;
+  const ledger = await readLedger(repo);
+  const named = new Set(plan.debts);
+  const counts = ({ id }: { id: string }): boolean => !seen.has(id) && (plan.debts === null || named.has(id));
+  const stuck = openDebts(ledger)
+    .filter(counts)
+    .flatMap((debt) => {
+      const contract = ledger.holders.get(debt.id) ?? null;
+      const aside = ledger.aside.has(debt.id) ? journal(repo).get(debtRecords, debt.id)?.aside : null;
+      const need = contract
+        ? heldBy(contract)
+        : aside
+          ? asideNeed(debt.id, aside.reason)
+          : blocked(ledger, debt, named.has(debt.id));
+      // A debt that another run is working on needs nobody.
+      const release = need && claim(repo, debt.id);
+      release?.();
+      return release ? [waitingRow({ id: debt.id, title: debt.title, contract, kept: aside?.kept ?? null }, need)] : [];
+    });
+  const broken = ledger.broken
+    .filter(counts)
+    .map(({ id, problem }) => waitingRow({ id, title: "" }, { cause: "refused", reason: problem, hint: null }));
+  return [...stuck, ...broken];
 }
 
 /** Deliveries that wait on a red target, whichever run made them. A new fix may be what they lacked. */
 export function heldByRed(repo: Repository): string[] {
-  const red = new Set(
-    journal(repo)
-      .index(targets, { phases: ["red"] })
-      .map(({ id }) => id),
-  );
-  const delivered = red.size > 0 ? journal(repo).list(contracts, { phases: ["delivered"] }) : [];
-  return delivered.filter(({ debt, held, target }) => debt && held && red.has(target)).map(({ id }) => id);
+  const red = journal(repo).index(targets, { phases: ["red"] });
+  return journal(repo)
+    .list(contracts, { phases: red.length > 0 ? ["delivered"] : [] })
+    .filter(({ debt, held, target }) => debt && held && red.some(({ id }) => id === target))
+    .map(({ id }) => id);
 }
 
-async function openDebt(repo: Repository, id: string): Promise<Debt | undefined> {
-  try {
-    const debt = await findDebt(repo, id);
-    return debt.id === id && debt.state === "open" ? debt : undefined;
-  } catch (error) {
-    // The journal remembers debts whose files are gone.
-    if (error instanceof Refusal) return undefined;
-    throw error;
-  }
+function heldBy(contract: string): Need {
+  return { cause: "held", reason: `Its contract ${contract} has not landed.`, hint: `keiyaku status ${contract}` };
 }
 
-function heldBy({ id, phase }: { id: string; phase: string }): Need {
-  const reason = `Its contract ${id} is ${phase === "delivered" ? "delivered but has not landed" : "unfinished"}.`;
-  return { cause: "held", reason, hint: `keiyaku status ${id}` };
-}
-
-function blocked(needs: string[]): Need {
-  const reason = needs.length > 0 ? `It is not ready. It needs ${needs.join(", ")}.` : "It is not ready.";
-  return { cause: "blocked", reason, hint: "keiyaku debt blocked" };
+/** Waiting for an open debt is ordinary, so it is told only of a debt that was asked for by name. */
+function blocked(ledger: Ledger, debt: DebtHead, named: boolean): Need | undefined {
+  const blockers = blockersOf(ledger, debt).filter((id) => named || !ledger.debts.has(id));
+  if (blockers.length === 0) return undefined;
+  return { cause: "blocked", reason: `It needs ${blockers.join(", ")}.`, hint: "keiyaku debt blocked" };
 }

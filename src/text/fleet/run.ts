@@ -33,7 +33,7 @@ function renderWaiting({ id, title, cause, reason, evidence, kept, hint }: Waiti
     kept && `Its work is kept at ${kept}`,
     hint && `→ ${hint}`,
   );
-  return lines(`${aside ? "✗" : "⧗"} ${id}  ${oneLine(title, 80)}`, indent(details));
+  return lines(`${aside ? "✗" : "⧗"} ${id}  ${oneLine(title, 80)}`.trimEnd(), indent(details));
 }
 
 export function renderPreview(preview: Preview): string {
