@@ -1,18 +1,22 @@
 // Bundles src/ into dist/. The output is CommonJS because Node starts it sooner than ES modules.
 import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "rolldown";
 
-const programs = readdirSync("src/cli/bin").map((file) => basename(file, ".ts"));
+// Node starts the files in bin/, which load those in entries/ through src/cli/loader.ts.
+const entries = ["src/cli/bin", "src/cli/entries"].flatMap((folder) =>
+  readdirSync(folder).map((file) => [basename(file, ".ts"), `${folder}/${file}`]),
+);
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 const { output } = await build({
-  input: Object.fromEntries(programs.map((name) => [name, `src/cli/bin/${name}.ts`])),
+  input: Object.fromEntries(entries),
   platform: "node",
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
-  transform: { define: { VERSION: JSON.stringify(manifest.version) } },
+  transform: { define: { VERSION: JSON.stringify(manifest.version), BUILD: JSON.stringify(randomUUID()) } },
   output: {
     dir: "dist",
     format: "cjs",

@@ -1,16 +1,8 @@
-// Started detached, once for each call. It reads its order on stdin and prints one line when the call has begun.
-import { readFileSync, writeSync } from "node:fs";
-import { supervise } from "../../workers/supervisor.ts";
+// Started detached, once for each call.
+import { loadEntry } from "../loader.ts";
 
-const stop = new AbortController();
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-
-function started(): void {
-  try {
-    writeSync(1, "started\n");
-  } catch {
-    // The caller has gone, and the call goes on without it.
-  }
-}
-
-void supervise(JSON.parse(readFileSync(0, "utf8")), stop, started).then(() => process.exit(0));
+const { exports, keep } = loadEntry<typeof import("../entries/supervise.ts")>("supervise", "supervisor");
+void exports.main().then(() => {
+  keep();
+  process.exit(0);
+});

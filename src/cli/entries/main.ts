@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import type { Context } from "../core/context.ts";
-import { didYouMean } from "../core/nearest.ts";
-import { asRefusal, EXIT_CODES, type RefusalData, usage } from "../core/refusal.ts";
-import { invoke } from "../operations/operation.ts";
-import { renderRefusal } from "../text/layout.ts";
-import { keiyaku, kkachi, loadVerb, type Program, type Verb, verbNames } from "../text/programs.ts";
-import { readArguments, splitVerb } from "./arguments.ts";
-import { fieldsOf } from "./fields.ts";
-import { print, printJson, STDERR, STDOUT } from "./output.ts";
-import { fillText } from "./stdin.ts";
+import type { Context } from "../../core/context.ts";
+import { didYouMean } from "../../core/nearest.ts";
+import { asRefusal, EXIT_CODES, type RefusalData, usage } from "../../core/refusal.ts";
+import { invoke } from "../../operations/operation.ts";
+import { renderRefusal } from "../../text/layout.ts";
+import { keiyaku, kkachi, loadVerb, type Program, type Verb, verbNames } from "../../text/programs.ts";
+import { readArguments, splitVerb } from "../arguments.ts";
+import { fieldsOf } from "../fields.ts";
+import { print, printJson, STDERR, STDOUT } from "../output.ts";
+import { fillText } from "../stdin.ts";
 
 /** Runs one command line and returns its exit code. */
 export async function main(name: "keiyaku" | "kkachi", argv: string[]): Promise<number> {
@@ -35,7 +35,7 @@ async function noVerb(program: Program, words: string[], rest: string[]): Promis
   const isGroup = names.some((name) => name.startsWith(group));
   const stray = rest.find((word, at) => !/^(-h|--help|--json|-C)$/.test(word) && rest[at - 1] !== "-C");
   if (isGroup && words.length < 2 && !stray) {
-    print(STDOUT, await (await import("./help.ts")).overview(program, group));
+    print(STDOUT, await (await import("../help.ts")).overview(program, group));
     return 0;
   }
   if (words.length === 0) throw usage(`There is no option ${stray} without a command.`);
@@ -48,7 +48,7 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
   const fields = fieldsOf(operation);
   const { input, help, folder } = readArguments(argv, fields);
   if (help) {
-    print(STDOUT, (await import("./help.ts")).verbHelp(command, operation));
+    print(STDOUT, (await import("../help.ts")).verbHelp(command, operation));
     return 0;
   }
   const cwd = resolve(folder ?? ".");
@@ -64,7 +64,7 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
   try {
     result = await invoke(verb.name, operation, input, context, spell);
   } catch (error) {
-    throw piped?.trim() ? (await import("./draft.ts")).withDraft(asRefusal(error), piped, context) : error;
+    throw piped?.trim() ? (await import("../draft.ts")).withDraft(asRefusal(error), piped, context) : error;
   }
   if (json) printJson(result);
   else print(STDOUT, await verb.render(result));
