@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { Refusal } from "../core/refusal.ts";
 import type { Repository } from "../store/project.ts";
 import { git, gitFault, tryGit } from "./git.ts";
@@ -35,8 +37,12 @@ export async function readTarget(repo: Repository, branch: string): Promise<Targ
 
 /** The branch of the checkout that the command was typed in. */
 export async function currentBranch(repo: Repository): Promise<string> {
-  const { stdout } = await tryGit({ ...repo, gitDir: repo.checkoutGitDir }, ["symbolic-ref", "-q", "HEAD"]);
-  const branch = /^refs\/heads\/(.+)/.exec(stdout.toString())?.[1];
+  const filed = readFileSync(join(repo.checkoutGitDir, "HEAD"), "utf8");
+  // A reftable repository keeps only a placeholder in that file.
+  const head = filed.includes("/.invalid")
+    ? (await tryGit({ ...repo, gitDir: repo.checkoutGitDir }, ["symbolic-ref", "-q", "HEAD"])).stdout.toString()
+    : filed;
+  const branch = /refs\/heads\/(.+)/.exec(head)?.[1];
   if (branch) return branch;
   throw new Refusal("detached-head", "No branch is checked out, so there is no default target.", {
     hint: "Name one with --target.",

@@ -1,6 +1,6 @@
 import type { BrokenDebt } from "../../core/debt.ts";
 import type { Page } from "../../core/page.ts";
-import { count, oneLine } from "../../core/plain.ts";
+import { count, few, oneLine } from "../../core/plain.ts";
 import type { DebtRow } from "../../debts/rows.ts";
 import type { debtOperations } from "../../operations/debts/table.ts";
 import { columns, lines, more, some } from "../layout.ts";
@@ -10,10 +10,6 @@ const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", done: "�
 
 function blockers({ blockedBy }: DebtRow): string[] {
   return blockedBy.map(({ id, state }) => (state === "open" ? id : `${id} (${state})`));
-}
-
-function few(items: string[], most: number): string {
-  return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
 
 function row(debt: DebtRow): string {
