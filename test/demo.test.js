@@ -15,7 +15,7 @@ test("the demo lands real fixes with no git identity, and touches nothing of the
   expect(err).toMatch(/✗ debt\/print-both.*test\/format\.test\.js/);
   expect(err).toMatch(/✗ debt\/take-a-discount.*all tests pass/);
   expect(out).toMatch(/Landed 5 debts.*strong, attempt 3.*waits for a review.*keiyaku status.*Start the till/s);
-  expect([readdirSync(w.home), readdirSync(w.root)]).toEqual([[".gitconfig"], []]);
+  expect([readdirSync(`${w.home}/mine`), readdirSync(w.root)]).toEqual([["compiled"], []]);
 
   const [, folder, home] = /cd (\S+) && export KEIYAKU_HOME=(\S+)/.exec(out);
   expect(w.git(["diff", "--name-only", "HEAD~5", "--", "test"], folder)).toBe("");
