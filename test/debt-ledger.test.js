@@ -56,7 +56,7 @@ test("ranking follows failures, a red target, holders and set-aside", async () =
   expect(await order()).toEqual(["a"]);
   const { rows, ...counts } = await debtOverview(project, 3);
   expect(rows.map(({ status }) => status)).toEqual(["ready", "aside", "held"]);
-  expect(counts).toEqual({ total: 4, ready: 1, blocked: 1, held: 1, aside: 1, broken: 1 });
+  expect(counts).toEqual({ total: 4, ready: 1, blocked: 1, held: 1, aside: 1, proposed: 0, broken: 1 });
   facts.append(contracts, "kei/y", { kind: "abandoned", reason: "" });
   expect(await order()).toEqual(["c", "a"]);
 });

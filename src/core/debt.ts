@@ -16,6 +16,8 @@ export interface DebtFields {
   effort: number;
   risk: number;
   infoGain: number;
+  /** The call of the worker that added it, until someone accepts it. */
+  proposedBy: string | null;
   createdAt: string | null;
   updatedAt: string | null;
 }
@@ -56,6 +58,7 @@ export function blankDebt(title: string): DebtFields {
     effort: 1,
     risk: 1,
     infoGain: 0,
+    proposedBy: null,
     createdAt: null,
     updatedAt: null,
   };

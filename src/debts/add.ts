@@ -15,7 +15,7 @@ type Optional<Fields> = { [Key in keyof Fields]?: Fields[Key] | undefined };
 
 /** Other debts are named by any selector. `region` holds globs, and `check` shell commands. */
 export type NewDebt = { title: string } & Optional<
-  Pick<Debt, "priority" | "needs" | "parent" | "supersedes" | "relates" | "note" | "body"> &
+  Pick<Debt, "priority" | "needs" | "parent" | "supersedes" | "relates" | "note" | "body" | "proposedBy"> &
     Pick<Debt, "kind" | "impact" | "effort" | "risk" | "infoGain"> & {
       namespace: string;
       region: string[];
@@ -26,7 +26,8 @@ export type NewDebt = { title: string } & Optional<
 /** Leaves room under the limit on reading for what a later rewrite adds. */
 const SIZE_LIMIT = MEBIBYTE / 2;
 
-export async function addDebt(project: Project, input: NewDebt): Promise<Debt> {
+/** `vet` sees the debt as it would be stored, and may refuse it. */
+export async function addDebt(project: Project, input: NewDebt, vet?: (debt: Debt) => Promise<void>): Promise<Debt> {
   const title = oneLine(input.title);
   if (!title) throw usage("A debt needs a title.");
   const stem = `${namespacePrefix(input.namespace)}${slug(title)}`;
@@ -52,14 +53,22 @@ export async function addDebt(project: Project, input: NewDebt): Promise<Debt> {
       createdAt: now,
       updatedAt: now,
     };
-    const { impact, effort, risk, infoGain } = input;
-    const ranking = Object.entries({ kind: input.kind?.trim().toLowerCase(), impact, effort, risk, infoGain });
-    const given = Object.fromEntries(ranking.filter(([, value]) => value !== undefined));
+    const { impact, effort, risk, infoGain, proposedBy } = input;
+    const optional = Object.entries({
+      kind: input.kind?.trim().toLowerCase(),
+      impact,
+      effort,
+      risk,
+      infoGain,
+      proposedBy,
+    });
+    const given = Object.fromEntries(optional.filter(([, value]) => value !== undefined));
     const text = debtText({ ...front, ...given }, body);
     if (Buffer.byteLength(text) > SIZE_LIMIT) throw tooLarge("The debt", SIZE_LIMIT);
     const debt = { ...blank, ...front, ...given, body: bodyOf(text), path: debtPath(project, `${name}.md`) };
     // Another file may already name this id, as after a debt was deleted.
     if (debt.needs.length > 0 || debt.parent) refuseCycles((await scan(project, files)).debts, debt);
+    await vet?.(debt);
     writeAtomic(debt.path, text);
     return debt;
   });

@@ -48,6 +48,7 @@ const READERS: Record<keyof DebtFields, Reader> = {
   effort: measure,
   risk: measure,
   infoGain: measure,
+  proposedBy: words,
   createdAt: words,
   updatedAt: words,
 };

@@ -14,7 +14,7 @@ export interface Ledger extends Scan {
   aside: Set<string>;
 }
 
-export type DebtStatus = "ready" | "blocked" | "held" | "aside" | "done" | "drop";
+export type DebtStatus = "ready" | "blocked" | "held" | "aside" | "proposed" | "done" | "drop";
 
 export async function readLedger(project: Project): Promise<Ledger> {
   const files = debtFiles(project);
@@ -46,6 +46,7 @@ export function blockersOf({ debts }: Ledger, debt: DebtHead): string[] {
 export function statusOf(ledger: Ledger, debt: DebtHead): DebtStatus {
   if (debt.state !== "open") return debt.state;
   if (ledger.holders.has(debt.id)) return "held";
+  if (debt.proposedBy) return "proposed";
   if (ledger.aside.has(debt.id)) return "aside";
   return blockersOf(ledger, debt).length > 0 ? "blocked" : "ready";
 }
@@ -54,7 +55,7 @@ export type StatusCounts = Record<Exclude<DebtStatus, "done" | "drop">, number>;
 
 /** How many open debts have each status. */
 export function countStatuses(ledger: Ledger): StatusCounts {
-  const counts = { ready: 0, blocked: 0, held: 0, aside: 0 };
+  const counts = { ready: 0, blocked: 0, held: 0, aside: 0, proposed: 0 };
   for (const debt of openDebts(ledger)) counts[statusOf(ledger, debt) as keyof StatusCounts]++;
   return counts;
 }

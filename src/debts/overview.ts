@@ -3,7 +3,7 @@ import type { Project } from "../store/project.ts";
 import { countStatuses, type DebtStatus, openDebts, readLedger, type StatusCounts } from "./ledger.ts";
 import { pageOf } from "./rows.ts";
 
-/** The most urgent open debts, and counts: `ready`, `blocked`, `held` and `aside` add up to `total`. */
+/** The most urgent open debts, and counts: `ready`, `blocked`, `held`, `aside` and `proposed` add up to `total`. */
 export interface DebtOverview
   extends Page<{ id: string; title: string; priority: number; status: DebtStatus }>,
     StatusCounts {

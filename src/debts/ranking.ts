@@ -35,7 +35,8 @@ export function rankLedger(
   const chosen = mode === undefined ? undefined : findMode(mode, join(project.root, ".keiyaku", "modes"));
   const facts = journal(project);
   const failures = new Map(facts.list(debtRecords, { phases: ["open"] }).map((one) => [one.id, one.failures]));
-  const open = openDebts(ledger);
+  // A proposal must not lend its urgency to the debts that it needs.
+  const open = openDebts(ledger).filter((debt) => !debt.proposedBy);
   const { waiters, urgentFor } = dependencies(ledger, open);
   const waitersOf = (debt: DebtHead): DebtHead[] => waiters.get(debt) ?? [];
   const candidates = open

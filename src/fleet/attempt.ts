@@ -1,6 +1,7 @@
 import { abandonContract } from "../contracts/abandon.ts";
 import { bindContract } from "../contracts/bind.ts";
 import { deliverContract } from "../contracts/deliver.ts";
+import { release } from "../contracts/release.ts";
 import { type Contract, contracts } from "../core/contract.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { count, oneLine } from "../core/plain.ts";
@@ -14,6 +15,28 @@ import { type Failure, failure, type Need, refusedWork } from "./verdict.ts";
 
 /** Has a worker try the job once, and offers what it did to the judge. */
 export async function attempt(fleet: Fleet, job: Job): Promise<Step> {
+  try {
+    const step = await tryOnce(fleet, job);
+    return (await landedMeanwhile(fleet, job)) ?? step;
+  } catch (error) {
+    const landed = await landedMeanwhile(fleet, job);
+    if (landed) return landed;
+    throw error;
+  }
+}
+
+/** A worker can deliver and verify by itself. Once its work has landed, how its turn ends no longer matters. */
+async function landedMeanwhile(fleet: Fleet, job: Job): Promise<Step | undefined> {
+  const { repo } = fleet;
+  const contract = job.contract === null ? undefined : journal(repo).get(contracts, job.contract);
+  if (!contract?.landedAs) return undefined;
+  await release({ ...repo, signal: new AbortController().signal }, contract.id);
+  const kept = journal(repo).get(contracts, contract.id)?.kept;
+  if (kept) announce(fleet, job, "waiting", `edits made after its delivery did not land, and are kept at ${kept}`);
+  return { next: "landed", commit: contract.landedAs };
+}
+
+async function tryOnce(fleet: Fleet, job: Job): Promise<Step> {
   const { repo, plan, executor } = fleet;
   const failures = journal(repo).get(debtRecords, job.id)?.failures ?? 0;
   if (failures >= plan.attempts) return setAside(fleet, job, `It has already failed ${count(failures, "attempt")}.`);
@@ -30,6 +53,8 @@ export async function attempt(fleet: Fleet, job: Job): Promise<Step> {
   const prompt = briefFor(contract, job.failure ? retryTask(job.failure, inPlace, job.kept) : undefined);
   job.failure = null;
   const turn = await executor.attempt({ contract, worker: job.worker, attempt: job.attempt, prompt }, repo.signal);
+  const commit = journal(repo).get(contracts, contract.id)?.landedAs;
+  if (commit) return { next: "landed", commit };
   if (turn.how === "unavailable") throw new Refusal("unavailable", `${job.worker} cannot work: ${turn.reason}`);
   if (turn.how === "killed") return setAside(fleet, job, turn.reason);
   if (turn.how === "failed") return fail(fleet, job, failure("crash", `The worker failed: ${turn.reason}`));

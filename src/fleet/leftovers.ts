@@ -25,7 +25,7 @@ export async function leftovers(repo: Repository, plan: Plan, seen: Set<string>)
         ? heldBy(contract)
         : aside
           ? asideNeed(debt.id, aside.reason)
-          : blocked(ledger, debt, named.has(debt.id));
+          : (proposed(debt) ?? blocked(ledger, debt, named.has(debt.id)));
       // A debt that another run is working on needs nobody.
       const release = need && claim(repo, debt.id);
       release?.();
@@ -48,6 +48,11 @@ export function heldByRed(repo: Repository): string[] {
 
 function heldBy(contract: string): Need {
   return { cause: "held", reason: `Its contract ${contract} has not landed.`, hint: `keiyaku status ${contract}` };
+}
+
+function proposed({ id, proposedBy }: DebtHead): Need | undefined {
+  if (!proposedBy) return undefined;
+  return { cause: "proposed", reason: "A worker proposed it.", hint: `keiyaku debt accept ${id}` };
 }
 
 /** Waiting for an open debt is ordinary, so it is told only of a debt that was asked for by name. */

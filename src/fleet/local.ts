@@ -16,7 +16,11 @@ export function localExecutor(project: Project): Executor {
     },
     async attempt(order, signal) {
       const place = { ...project, signal };
-      const { id } = await startCall(place, { ...order, worker: admitted.get(order.worker) as WorkerDefinition });
+      const { id } = await startCall(place, {
+        ...order,
+        worker: admitted.get(order.worker) as WorkerDefinition,
+        proofOrReview: true,
+      });
       try {
         return turnOf(await waitForCall(place, id));
       } catch (error) {

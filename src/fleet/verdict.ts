@@ -14,7 +14,7 @@ export interface Failure {
   kind: (typeof REFUSED)[number] | "check" | "crash";
 }
 
-export type Cause = "set-aside" | "review" | "red-target" | "held" | "blocked" | "refused";
+export type Cause = "set-aside" | "review" | "red-target" | "held" | "blocked" | "proposed" | "refused";
 
 /** Why only a person can take a debt further, and the command that would. */
 export interface Need {

@@ -2,6 +2,8 @@ import * as v from "valibot";
 import type { Context } from "../core/context.ts";
 import { Refusal, usage } from "../core/refusal.ts";
 import { positive, problems, record } from "../core/schema.ts";
+import { inProject, markOf } from "../workers/mark.ts";
+import type { Caller } from "../workers/order.ts";
 
 /** One verb. Flags, help, tool schemas and SDK methods are all derived from this. */
 export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Result = unknown> {
@@ -10,8 +12,8 @@ export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Re
   /** More for `--help`. */
   details?: string;
   effect: "read" | "write" | "destructive";
-  /** Who may call it. Workers and checks may only call the verbs that say `anyone`. */
-  callers: "anyone" | "principal";
+  /** Who may call it: `anyone`, checks included; a `worker` that is not read-only; or only the `principal`. */
+  callers: "anyone" | "worker" | "principal";
   /** Fields in camel case, which become `--kebab-case` flags. */
   input: Entries;
   cli?: {
@@ -24,7 +26,12 @@ export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Re
     /** With `--json`, progress goes to stdout as JSON Lines, ahead of the result. */
     streams?: boolean;
   };
-  run(input: v.InferOutput<v.ObjectSchema<Entries, undefined>>, context: Context): Result | Promise<Result>;
+  /** `caller` is given when a supervisor runs the verb for its worker. */
+  run(
+    input: v.InferOutput<v.ObjectSchema<Entries, undefined>>,
+    context: Context,
+    caller?: Caller,
+  ): Result | Promise<Result>;
   /** Nonzero when a result, though complete, is not what was asked for. */
   exitCode?(result: Result): number;
 }
@@ -51,15 +58,49 @@ export async function invoke(
   context: Context,
   spell?: (field: string) => string,
 ): Promise<unknown> {
-  if (verb.callers === "principal" && context.env.KEIYAKU_WORKER) {
-    throw new Refusal("not-for-workers", `A worker or a check cannot ${name}.`, {
-      hint: "Say what you need in your answer.",
-    });
-  }
+  const mark = markOf(context);
+  if (!mark) return perform(name, verb, input, context, undefined, spell);
+  const relay = mark.KEIYAKU_WORKER === "check" ? undefined : mark.KEIYAKU_RELAY;
+  admit(name, verb, !relay);
+  const parsed = parse(verb, input, spell);
+  if (!relay || (await readsOwnFiles(name, verb))) return verb.run(parsed, context);
+  return (await import("../workers/relay.ts")).ask(relay, name, input, context);
+}
+
+/** Runs a verb in this process: for the principal, or for the worker that a supervisor vouches for. */
+export async function perform(
+  name: string,
+  verb: Operation,
+  input: unknown,
+  context: Context,
+  caller: Caller | undefined,
+  spell?: (field: string) => string,
+): Promise<unknown> {
+  if (caller) admit(name, verb, caller.readonly);
+  const parsed = parse(verb, input, spell);
+  return verb.run(parsed, verb.effect === "read" ? context : inProject(context), caller);
+}
+
+export function notForWorkers(message: string): Refusal {
+  return new Refusal("not-for-workers", message, { hint: "Say what you need in your answer." });
+}
+
+function admit(name: string, { callers }: Operation, readonly: boolean): void {
+  if (callers === "principal") throw notForWorkers(`A worker or a check cannot ${name}.`);
+  if (callers === "worker" && readonly) throw notForWorkers(`A check or a read-only worker cannot ${name}.`);
+}
+
+function parse(verb: Operation, input: unknown, spell?: (field: string) => string): Parameters<Operation["run"]>[0] {
   const schema = record(verb.input);
   const parsed = v.safeParse(schema, input);
   if (!parsed.success) throw usage(problems(schema, parsed.issues, spell).join("\n"));
-  return verb.run(parsed.output, context);
+  return parsed.output;
+}
+
+/** Kkachi's verbs take paths, which must be opened with the worker's rights and not the supervisor's. */
+async function readsOwnFiles(name: string, verb: Operation): Promise<boolean> {
+  const table: Table = (await import("./kkachi/table.ts")).kkachiOperations;
+  return (await table[name]?.())?.default === verb;
 }
 
 /** A required field with its line of help. */

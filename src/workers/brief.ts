@@ -1,5 +1,12 @@
 import type { Check, Contract } from "../core/contract.ts";
 
+const COMMANDS = `- \`keiyaku status\` shows what this contract lacks. The other commands that only read work too.
+- \`keiyaku verify --include-dirty\` has your work judged and checked on a clean copy.
+- \`keiyaku deliver --include-dirty\` offers it for landing. It may land at once, so deliver last.
+- \`keiyaku debt add "TITLE"\` proposes work that lies outside these terms. It takes no checks.
+
+You cannot bind, amend, review, attest, abandon, settle, call or run. A read-only call can only read.`;
+
 /** What a worker is told on entering a contract. `task` is the caller's own instruction, which comes last. */
 export function briefFor(contract: Contract, task?: string): string {
   const { id, terms, rules, inherited } = contract;
@@ -16,6 +23,8 @@ export function briefFor(contract: Contract, task?: string): string {
     checks.size > 0 && "## Checks",
     checks.size > 0 && "Run these before you finish. They are run again on a clean copy, and only that run counts.",
     ...[...checks.values()].map(describeCheck),
+    "## Commands",
+    COMMANDS,
     "## When you finish",
     "Leave your work in this worktree. Do not push, switch branches or touch another checkout. " +
       "Answer with a short account of what you changed. If you cannot meet the terms, say why instead.",

@@ -27,6 +27,7 @@ export interface CallRequest {
   attempt?: number | undefined;
   readonly?: boolean | undefined;
   alias?: string | undefined;
+  proofOrReview?: boolean;
 }
 
 const PROMPT_LIMIT = 16 * MEBIBYTE;
@@ -36,7 +37,7 @@ const RECHECK_MS = 5000;
 
 /** Starts a worker under a supervisor of its own, which outlives this process. */
 export async function startCall(project: Project, request: CallRequest): Promise<Call> {
-  const { worker, prompt, contract, attempt = 1, alias = null } = request;
+  const { worker, prompt, contract, attempt = 1, alias = null, proofOrReview = false } = request;
   if (Buffer.byteLength(prompt) > PROMPT_LIMIT) throw tooLarge("The prompt", PROMPT_LIMIT);
   if (alias) await checkAlias(project, alias);
   if (contract) checkCallable(openContract(project, contract.id));
@@ -49,6 +50,8 @@ export async function startCall(project: Project, request: CallRequest): Promise
   await startSupervisor(project, {
     id,
     project: { ...place, cwd, env: workerEnv(project, { id, cwd, contract, attempt, readonly }) },
+    principalEnv: { ...project.env, KEIYAKU_HOME: project.home },
+    caller: { call: id, contract: contract?.id ?? null, worktree: contract?.worktree ?? null, readonly, proofOrReview },
     worker,
     prompt,
     call: { title, contract: contract?.id ?? null, attempt, alias, readonly },

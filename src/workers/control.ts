@@ -14,6 +14,11 @@ export function socketPath(): string {
   return Buffer.byteLength(path) < 100 ? path : join("/tmp", name);
 }
 
+/** The socket that a call's worker may reach, named after the one that it may not. */
+export function relayPath(socket: string): string {
+  return socket.replace(/sock$/, "ask");
+}
+
 /** Returns a function that removes the socket. Connections stay open until the process ends. */
 export async function listen(path: string, look: () => void): Promise<() => void> {
   const server = createServer((client) => client.on("data", look).on("error", () => {}));

@@ -5,6 +5,7 @@ import { selectId } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
+import type { Caller } from "./order.ts";
 
 /** The id of the call that an `@alias`, a whole id, a unique prefix or the closing hex names. */
 export function findCallId(project: Project, selector: string): string {
@@ -31,4 +32,13 @@ export function contractToEnter(project: Project, selector: string | undefined, 
 export function listedAsRunning(project: Project, contract: string | undefined): string[] {
   const listed = journal(project).index(calls, { phases: ["running"], owner: contract });
   return listed.map(({ id }) => id).reverse();
+}
+
+/** The contract that a verb acts on. A worker gets only its own. */
+export function contractFor(project: Project, selector: string | undefined, caller: Caller | undefined): string {
+  const { id } = findContract(project, selector ?? caller?.contract ?? undefined);
+  if (!caller || id === caller.contract) return id;
+  throw new Refusal("not-for-workers", `A worker can act only on its own contract, ${caller.contract}.`, {
+    about: [id],
+  });
 }

@@ -1,13 +1,27 @@
+import type { Env } from "../core/context.ts";
 import { localName } from "../core/ids.ts";
 import type { Project } from "../store/project.ts";
 import { stateDir } from "../store/project.ts";
 import type { WorkerDefinition } from "./provider.ts";
+
+/** What a supervisor knows of its worker. No request has a say in it. */
+export interface Caller {
+  call: string;
+  contract: string | null;
+  worktree: string | null;
+  readonly: boolean;
+  /** Its deliveries wait for a review unless a check goes from red to green. */
+  proofOrReview: boolean;
+}
 
 /** All that a supervisor needs, already checked, so that it reads no settings. It arrives on stdin. */
 export interface Order {
   id: string;
   /** With the worker's folder and environment. */
   project: Omit<Project, "signal" | "progress">;
+  /** The environment of whoever made the call, in which the worker's verbs run. */
+  principalEnv: Env;
+  caller: Caller;
   worker: WorkerDefinition;
   prompt: string;
   call: { title: string; contract: string | null; attempt: number; alias: string | null; readonly: boolean };

@@ -6,6 +6,8 @@ import type { Project } from "../store/project.ts";
 import { ifPresent, readTail } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
+import { relayPath } from "./control.ts";
+import { recordEnding } from "./ending.ts";
 import { callFile } from "./order.ts";
 
 /** A call as it truly is: if its supervisor has died, its processes are swept and its ending is recorded first. */
@@ -20,12 +22,13 @@ export async function currentCall(project: Project, id: string): Promise<Call> {
     const call = book.get(calls, id) ?? seen;
     if (call.state !== "running") return call;
     await sweep(call.token);
-    if (process.platform !== "win32") rmSync(call.socket, { force: true });
+    if (process.platform !== "win32")
+      for (const path of [call.socket, relayPath(call.socket)]) rmSync(path, { force: true });
     const fault = { kind: "crash", message: `The supervisor died.${lastWords(project, id)}` } as const;
     const ending: Omit<Ending, "answer"> = call.killAsked
       ? { state: "killed", fault: null }
       : { state: "failed", fault };
-    return book.append(calls, id, { kind: "ended", answer: "", ...ending });
+    return await recordEnding(project, id, { answer: "", ...ending });
   } finally {
     release();
   }

@@ -6,11 +6,13 @@ import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
 import { tryLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
-import { listen, socketPath } from "./control.ts";
+import { listen, relayPath, socketPath } from "./control.ts";
+import { recordEnding } from "./ending.ts";
 import { launchProgram } from "./launcher.ts";
 import { callFile, type Order } from "./order.ts";
 import type { Outcome, Program, Setting } from "./provider.ts";
 import { providers } from "./providers/table.ts";
+import { openRelay } from "./relay.ts";
 import { openTranscript } from "./transcript.ts";
 
 const LOOK_MS = 1000;
@@ -22,7 +24,7 @@ const PATIENCE_MS = 3000;
 export async function supervise(order: Order, stop: AbortController, started: () => void): Promise<void> {
   const { id, worker, prompt } = order;
   const project: Project = { ...order.project, signal: stop.signal, progress: () => {} };
-  const { cwd, env } = project;
+  const { cwd } = project;
   const book = journal(project);
   const release = tryLock(callFile(project, id, "lock"));
   if (!release) throw new Error(`${id} has a supervisor already.`);
@@ -43,6 +45,8 @@ export async function supervise(order: Order, stop: AbortController, started: ()
   setInterval(look, LOOK_MS);
   started();
 
+  const env = { ...project.env, KEIYAKU_RELAY: relayPath(own.socket) };
+  const closeRelay = await openRelay(env.KEIYAKU_RELAY, order.caller, { cwd: project.root, env: order.principalEnv });
   const programs: Program[] = [];
   const setting: Setting = {
     worker,
@@ -74,8 +78,9 @@ export async function supervise(order: Order, stop: AbortController, started: ()
     Promise.all(programs.map(({ ended }) => ended)),
     sleep(PATIENCE_MS).then(() => sweep(own.token)),
   ]);
+  await closeRelay();
   record({ type: "ended", ...ending });
-  if (book.current) book.append(calls, id, { kind: "ended", ...ending });
+  if (book.current) await recordEnding(project, id, ending);
   unlisten();
   release();
 }

@@ -1,6 +1,6 @@
 import { deliverContract } from "../../contracts/deliver.ts";
-import { findContract } from "../../contracts/find.ts";
 import { locate, repository } from "../../store/project.ts";
+import { contractFor } from "../../workers/find.ts";
 import { flag, operation, option } from "../operation.ts";
 import { contract, exitIfHeld, includeDirty, prose } from "./inputs.ts";
 
@@ -8,7 +8,7 @@ export default operation({
   summary: "Offer a worktree's work for landing",
   details: "It lands as soon as every gate holds. Delivering runs no check.",
   effect: "write",
-  callers: "principal",
+  callers: "worker",
   input: {
     contract,
     includeDirty,
@@ -17,9 +17,11 @@ export default operation({
     materializeConflict: flag("On a conflict, start the merge in the worktree"),
   },
   cli: { positional: ["contract"], stdin: ["message"] },
-  async run({ contract, ...request }, context) {
+  async run({ contract, ...request }, context, caller) {
     const repo = repository(locate(context));
-    return { ...(await deliverContract(repo, findContract(repo, contract).id, request)), dryRun: request.dryRun };
+    const id = contractFor(repo, contract, caller);
+    const proofOrReview = caller?.proofOrReview ?? false;
+    return { ...(await deliverContract(repo, id, { ...request, proofOrReview })), dryRun: request.dryRun };
   },
   exitCode: (receipt) => (receipt.dryRun ? 0 : exitIfHeld(receipt)),
 });

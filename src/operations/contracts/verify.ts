@@ -1,4 +1,3 @@
-import { findContract } from "../../contracts/find.ts";
 import type { Receipt } from "../../contracts/receipt.ts";
 import type { TrainReceipt } from "../../contracts/train.ts";
 import { type VerifyReceipt, verifyContract } from "../../contracts/verify.ts";
@@ -6,7 +5,8 @@ import { VERIFIED } from "../../core/gates.ts";
 import { usage } from "../../core/refusal.ts";
 import { positive } from "../../core/schema.ts";
 import { locate, repository } from "../../store/project.ts";
-import { flag, list, operation, option } from "../operation.ts";
+import { contractFor } from "../../workers/find.ts";
+import { flag, list, notForWorkers, operation, option } from "../operation.ts";
 import { exitIfHeld, includeDirty } from "./inputs.ts";
 
 const failedInTrain = (row: Receipt): boolean =>
@@ -19,7 +19,7 @@ export default operation({
   details: `Each check runs in its own clean scratch. Several contracts, or --all, form a train: the deliveries are
 stacked, each distinct check runs once on the top, and a red top is bisected.`,
   effect: "write",
-  callers: "principal",
+  callers: "worker",
   input: {
     contracts: list("Ids, prefixes or hexes; optional in a contract's worktree"),
     all: flag("Every delivered contract that lacks only checks"),
@@ -27,13 +27,14 @@ stacked, each distinct check runs once on the top, and a red top is bisected.`,
     includeDirty,
   },
   cli: { positional: ["contracts"] },
-  async run({ contracts = [], all, ...request }, context): Promise<VerifyReceipt | TrainReceipt> {
+  async run({ contracts = [], all, ...request }, context, caller): Promise<VerifyReceipt | TrainReceipt> {
     const repo = repository(locate(context));
-    if (!all && contracts.length < 2) return verifyContract(repo, findContract(repo, contracts[0]).id, request);
+    if (!all && contracts.length < 2) return verifyContract(repo, contractFor(repo, contracts[0], caller), request);
+    if (caller) throw notForWorkers("A worker can verify only its own contract, and no train.");
     if (all && contracts.length > 0) throw usage("Give contracts or --all, not both.");
     if (request.index || request.includeDirty) throw usage("--index and --include-dirty are for one contract.");
     const { runTrain } = await import("../../contracts/train.ts");
-    return runTrain(repo, all ? "all" : contracts.map((selector) => findContract(repo, selector).id));
+    return runTrain(repo, all ? "all" : contracts.map((selector) => contractFor(repo, selector, caller)));
   },
   exitCode(result) {
     if ("rows" in result) return Number(result.rows.some(failedInTrain));

@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { MEASURE_LIMIT, PRIORITY_FORM, parsePriority } from "../../core/debt.ts";
+import { type Debt, MEASURE_LIMIT, PRIORITY_FORM, parsePriority } from "../../core/debt.ts";
 import { addDebt } from "../../debts/add.ts";
 import { locate } from "../../store/project.ts";
-import { field, list, operation, option } from "../operation.ts";
+import { field, list, notForWorkers, operation, option } from "../operation.ts";
 
 const MEASURE = `must be a whole number from 0 to ${MEASURE_LIMIT}`;
 const measure = v.pipe(v.number(), v.integer(MEASURE), v.minValue(0, MEASURE), v.maxValue(MEASURE_LIMIT, MEASURE));
@@ -12,11 +12,17 @@ const priority = v.pipe(
   v.check((given) => parsePriority(String(given)) !== undefined, `must be ${PRIORITY_FORM}`),
 );
 
+/** Reads the debt as binding would, so no way of writing a check gets past. */
+async function refuseChecks(debt: Debt): Promise<void> {
+  const { checks } = await (await import("../../contracts/debt-terms.ts")).debtTerms(debt);
+  if (checks.length > 0) throw notForWorkers("A worker's debt cannot have checks, by --check or in its body.");
+}
+
 export default operation({
   summary: "Record a debt",
   details: "--region and --check write the body's Region and Verification, which become the terms when it is bound.",
   effect: "write",
-  callers: "principal",
+  callers: "worker",
   input: {
     title: field(v.string(), "What is owed, in one line"),
     priority: option(priority, "From 0, the most urgent, to 3 (default 2)"),
@@ -39,5 +45,8 @@ export default operation({
     infoGain: option(measure, "How much it would teach (default 0)"),
   },
   cli: { positional: ["title"], stdin: ["body"] },
-  run: (input, context) => addDebt(locate(context), { ...input, priority: parsePriority(String(input.priority)) }),
+  run(input, context, caller) {
+    const debt = { ...input, priority: parsePriority(String(input.priority)), proposedBy: caller?.call };
+    return addDebt(locate(context), debt, caller && refuseChecks);
+  },
 });

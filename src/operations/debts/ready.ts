@@ -10,7 +10,7 @@ export default operation({
   input: { limit: limit() },
   async run({ limit }, context) {
     const ledger = await readLedger(locate(context));
-    const ready = openDebts(ledger).filter((debt) => blockersOf(ledger, debt).length === 0);
+    const ready = openDebts(ledger).filter((debt) => !debt.proposedBy && blockersOf(ledger, debt).length === 0);
     return { ...pageOf(ledger, ready, limit), broken: ledger.broken };
   },
 });

@@ -6,5 +6,6 @@ export const debtOperations = {
   "debt ready": () => import("./ready.ts"),
   "debt next": () => import("./next.ts"),
   "debt show": () => import("./show.ts"),
+  "debt accept": () => import("./accept.ts"),
   "debt done": () => import("./done.ts"),
 } satisfies Table;

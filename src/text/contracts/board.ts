@@ -59,7 +59,7 @@ export function renderBoard({ contracts, debts, brief = true }: Board & { brief?
   const below = fit(debtRows, bytes - size(above));
   const rest = (shown: string[], total: number, command: string) =>
     total > shown.length && `… ${total - shown.length} more: ${command}`;
-  const tally = (["ready", "blocked", "held", "aside", "broken"] as const)
+  const tally = (["ready", "blocked", "held", "aside", "proposed", "broken"] as const)
     .filter((name) => debts[name] > 0)
     .map((name) => `${debts[name]} ${name}`);
   return lines(

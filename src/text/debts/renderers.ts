@@ -6,7 +6,7 @@ import type { debtOperations } from "../../operations/debts/table.ts";
 import { columns, lines, more, some } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
 
-const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", done: "✓", drop: "-" };
+const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", proposed: "?", done: "✓", drop: "-" };
 
 function blockers({ blockedBy }: DebtRow): string[] {
   return blockedBy.map(({ id, state }) => (state === "open" ? id : `${id} (${state})`));
@@ -27,7 +27,9 @@ function listing(page: Page<DebtRow> & { broken: BrokenDebt[] }, empty: string):
 }
 
 export const renderers: Renderers<typeof debtOperations> = {
-  "debt add": ({ id, priority, title }) => `Added ${id} · P${priority} · ${title}`,
+  "debt add": ({ id, priority, title, proposedBy }) =>
+    `${proposedBy ? "Proposed" : "Added"} ${id} · P${priority} · ${title}`,
+  "debt accept": ({ id, title, changed }) => `○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`,
   "debt ls": (page) => listing(page, "No debts to list. `keiyaku debt add TITLE` records one."),
   "debt ready": (page) => listing(page, "No debt is ready."),
   "debt next"(next) {
@@ -50,6 +52,7 @@ export const renderers: Renderers<typeof debtOperations> = {
       needs: few(debt.needs, 20),
       blocks: few(debt.blocks, 20),
       parent: debt.parent,
+      "proposed by": oneLine(debt.proposedBy ?? ""),
       supersedes: few(debt.supersedes, 20),
       relates: few(debt.relates, 20),
       note: oneLine(debt.note),
