@@ -28,6 +28,7 @@ export function readStdin(): string {
 /** Replaces file names and `-` in `input` with the text that they stand for. Returns what stdin held, if read. */
 export function fillText(input: Record<string, unknown>, operation: Operation, cwd: string): string | undefined {
   const { files = [], stdin = [] } = operation.cli ?? {};
+  Object.assign(input, operation.cli?.arrange?.(input));
   let piped: string | undefined;
   for (const key of [...files, ...stdin]) {
     const value = input[key];

@@ -15,11 +15,14 @@ export interface Board {
 /** A closed contract stays on the board while its worktree is not yet released. */
 const SHOWN = [...LIVE, "closing"];
 
+export async function listContracts(project: Project, limit: number, all = false): Promise<Page<Receipt>> {
+  const filter = all ? {} : { phases: SHOWN };
+  const shown = journal(project).list(contracts, { ...filter, limit });
+  const rows = shown.length > 0 ? await receiptsOf(repository(project), shown) : [];
+  return { rows, total: journal(project).count(contracts, filter) };
+}
+
 export async function readBoard(project: Project, limit: number): Promise<Board> {
-  const shown = journal(project).list(contracts, { phases: SHOWN, limit });
-  const [rows, debts] = await Promise.all([
-    shown.length > 0 ? receiptsOf(repository(project), shown) : [],
-    debtOverview(project, limit),
-  ]);
-  return { contracts: { rows, total: journal(project).count(contracts, { phases: SHOWN }) }, debts };
+  const [page, debts] = await Promise.all([listContracts(project, limit), debtOverview(project, limit)]);
+  return { contracts: page, debts };
 }

@@ -1,5 +1,5 @@
-import type { Check, Contract } from "../core/contract.ts";
-import { checkLabel, checkPositions } from "../core/evidence.ts";
+import { type Check, type Contract, testimonyOn } from "../core/contract.ts";
+import { checkBasis, checkLabel, checkPositions } from "../core/evidence.ts";
 import { checksOf } from "../core/gates.ts";
 import { count } from "../core/plain.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -17,7 +17,15 @@ import { admit, type Outcome, tryCheck } from "./trial.ts";
 
 export interface VerifyReceipt extends Receipt {
   /** The checks that this call ran, in order. */
-  executed: { id: string; label: string; verdict: Outcome["verdict"]; ms: number }[];
+  executed: {
+    id: string;
+    label: string;
+    verdict: Outcome["verdict"];
+    ms: number;
+    /** `reused` when the journal already had this very pass. A stop admits nothing. */
+    admission: "new" | "reused" | null;
+    scene: string | null;
+  }[];
   runs: number;
 }
 
@@ -48,6 +56,12 @@ function selectChecks(contract: Contract, index: number | undefined): Check[] {
   );
 }
 
+function hasPassed(contract: Contract, check: Check, subject: Candidate & { tree: string; base: string }): boolean {
+  const [newest] = testimonyOn(contract, check.id);
+  if (!newest?.satisfied || newest.basis !== checkBasis(contract)) return false;
+  return (["commit", "head", "tree", "base"] as const).every((key) => newest[key] === subject[key]);
+}
+
 export async function verifyWork(
   repo: Repository,
   contract: Contract,
@@ -68,9 +82,13 @@ export async function verifyWork(
     checks.length > 0 ? await snapshotCommit(repo, { tree: diff.to, parents: [target.commit], message }) : "";
   for (const check of checks) {
     const outcome = await tryCheck(repo, { contract, check, commit, rulings: [ruling] });
-    report.executed.push({ id: check.id, label: checkLabel(check), verdict: outcome.verdict, ms: outcome.ms });
+    const subject = { ...proposal, tree: diff.to, base: target.tree };
+    const { verdict, ms, scene } = outcome;
+    const reused = verdict === "passed" && hasPassed(contractById(repo, id), check, subject);
+    const admission = verdict === "stopped" ? null : reused ? "reused" : "new";
+    report.executed.push({ id: check.id, label: checkLabel(check), verdict, ms, admission, scene: scene ?? null });
     report.runs += outcome.runs;
-    const stop = admit(repo, contract, check, outcome, { ...proposal, tree: diff.to, base: target.tree });
+    const stop = !reused && admit(repo, contract, check, outcome, subject);
     if (stop) report.stops.push(stop);
     if (outcome.verdict === "failed" && !outcome.restored && check.name !== undefined) {
       const alone = await redOnTarget(repo, contract, target, check);

@@ -102,6 +102,8 @@ export type ContractFact =
   /** The worktree is whole: every file is there. */
   | { kind: "checked-out" }
   | { kind: "prepared" }
+  /** The worktree went missing, and is being made again at this commit. */
+  | { kind: "remaking"; commit: string }
   | ({ kind: "amended" } & Binding)
   | ({ kind: "delivered" } & Delivery)
   /** The judge's call for review has changed, as the target or the terms have. */
@@ -123,6 +125,8 @@ export interface Contract extends Binding, Origin {
   state: "open" | "landed" | "abandoned";
   /** `making`: files may be missing. `whole`: the create hooks have not all passed. */
   worktreeState: "making" | "whole" | "ready" | "removing" | "released";
+  /** The commit at which a missing worktree was last made again. */
+  remadeAt?: string;
   boundAt: string;
   updatedAt: string;
   delivery: Delivery | null;
@@ -153,7 +157,7 @@ export const contracts: Book<Contract, ContractFact> = {
     if (contract.state !== "open") return contract.worktreeState === "released" ? contract.state : "closing";
     if (contract.intent) return "landing";
     if (contract.delivery) return "delivered";
-    return contract.worktreeState === "ready" || contract.lag ? "open" : "binding";
+    return contract.worktreeState === "ready" || contract.lag || contract.remadeAt ? "open" : "binding";
   },
   fold(contract, fact, id) {
     if (fact.kind === "bound") {
@@ -176,10 +180,17 @@ export const contracts: Book<Contract, ContractFact> = {
   },
 };
 
+/** The newest first. A custom gate may be named like a property that every object has. */
+export function testimonyOn({ testimony }: Contract, requirement: string): (Testimony & Stamp)[] {
+  return (Object.hasOwn(testimony, requirement) && testimony[requirement]) || [];
+}
+
 function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound" }> & Stamp): Partial<Contract> {
   switch (fact.kind) {
     case "checked-out":
       return { worktreeState: "whole", lag: null };
+    case "remaking":
+      return { worktreeState: "making", remadeAt: fact.commit, lag: "Its worktree is not yet whole again." };
     case "prepared":
       return { worktreeState: "ready", lag: null };
     case "amended": {
@@ -197,7 +208,7 @@ function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound
     case "attested": {
       const { kind: _kind, ...testimony } = fact;
       // Only the newest keeps its output, which bounds what every `status` has to read.
-      const earlier = (contract.testimony[fact.requirement] ?? []).map(({ output: _output, ...rest }) => rest);
+      const earlier = testimonyOn(contract, fact.requirement).map(({ output: _output, ...rest }) => rest);
       const recent = [testimony, ...earlier].slice(0, TESTIMONY_KEPT);
       return { testimony: { ...contract.testimony, [fact.requirement]: recent }, held: null };
     }

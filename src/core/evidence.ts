@@ -1,4 +1,4 @@
-import type { Check, Contract, Testimony } from "./contract.ts";
+import { type Check, type Contract, type Testimony, testimonyOn } from "./contract.ts";
 import { checksOf, gatesOf, gatingChecks, REVIEWED, VERIFIED } from "./gates.ts";
 import { oneLine } from "./plain.ts";
 
@@ -53,7 +53,7 @@ export function requirementsOf(contract: Contract, snapshot: Snapshot | undefine
     id: string,
     isCurrent: (testimony: Testimony) => boolean,
   ): Omit<Requirement, "gate" | "id" | "label" | "gating"> => {
-    const all = Object.hasOwn(contract.testimony, id) ? (contract.testimony[id] ?? []) : [];
+    const all = testimonyOn(contract, id);
     const current = all.find(isCurrent);
     if (!current) return { status: all.length > 0 ? "stale" : "missing" };
     const { satisfied, summary, output, log, scene } = current;

@@ -23,6 +23,8 @@ export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Re
     files?: string[];
     /** Fields whose argument is the text itself, or `-` for stdin. */
     stdin?: string[];
+    /** The fields to overwrite, before any file is read, when position alone cannot tell what a word is. */
+    arrange?(input: Record<string, unknown>): Record<string, unknown>;
     /** With `--json`, progress goes to stdout as JSON Lines, ahead of the result. */
     streams?: boolean;
   };

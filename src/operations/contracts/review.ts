@@ -3,7 +3,7 @@ import { testify } from "../../contracts/testify.ts";
 import { REVIEWED } from "../../core/gates.ts";
 import { locate, repository } from "../../store/project.ts";
 import { operation } from "../operation.ts";
-import { contract, exitIfHeld, isSatisfied, verdict } from "./inputs.ts";
+import { contract, exitIfHeld, verdict, verdictOn } from "./inputs.ts";
 
 export default operation({
   summary: "Record a review of the terms and the exact change",
@@ -14,9 +14,9 @@ any edit or amendment makes it stale.`,
   input: { contract, ...verdict },
   cli: { positional: ["contract"], stdin: ["summary"] },
   run(input, context) {
-    const satisfied = isSatisfied(input);
+    const given = verdictOn(REVIEWED, input);
     const repo = repository(locate(context));
-    return testify(repo, findContract(repo, input.contract).id, { gate: REVIEWED, satisfied, summary: input.summary });
+    return testify(repo, findContract(repo, input.contract).id, given);
   },
   exitCode: exitIfHeld,
 });

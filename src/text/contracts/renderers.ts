@@ -2,9 +2,12 @@ import { count, few, oneLine } from "../../core/plain.ts";
 import type { contractOperations } from "../../operations/contracts/table.ts";
 import { columns, lines, more } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
-import { renderBoard } from "./board.ts";
+import { contractRow, renderBoard } from "./board.ts";
+import { renderDiff } from "./diff.ts";
 import { factRow } from "./history.ts";
 import { renderReceipt, requirementLine } from "./receipt.ts";
+
+const ADMISSIONS = { new: "recorded", reused: "already on record", none: "no verdict" };
 
 export const renderers: Renderers<typeof contractOperations> = {
   status: (result) => ("contracts" in result ? renderBoard(result) : renderReceipt(result)),
@@ -16,7 +19,14 @@ export const renderers: Renderers<typeof contractOperations> = {
   verify(result) {
     if (!("rows" in result)) {
       const idle = result.executed.length === 0 && result.state !== "landed";
-      return lines(idle && "There is no check to run.", renderReceipt(result));
+      return lines(
+        idle && "There is no check to run.",
+        result.executed.map(
+          ({ label, verdict, ms, admission }) =>
+            `ran ${label} · ${verdict} in ${(ms / 1000).toFixed(1)}s · ${ADMISSIONS[admission ?? "none"]}`,
+        ),
+        renderReceipt(result),
+      );
     }
     if (result.total === 0) return "No delivery is waiting.";
     const landed = result.rows.filter(({ state }) => state === "landed").length;
@@ -28,6 +38,32 @@ export const renderers: Renderers<typeof contractOperations> = {
   deliver: (receipt) =>
     renderReceipt(receipt, receipt.dryRun && !receipt.landedAs ? "preview, nothing delivered" : undefined),
   review: (receipt) => renderReceipt(receipt),
+  attest: (receipt) => renderReceipt(receipt),
+  amend: (receipt) =>
+    lines(
+      receipt.changed.length > 0 ? `Amended: ${receipt.changed.join(", ")}.` : "The amendment changes nothing.",
+      renderReceipt(receipt),
+    ),
+  show: ({ id, state, target, gates, after, debt, checks, document }) =>
+    lines(
+      `${id} · ${state} · target ${target} · gates ${gates.join(", ") || "none"}`,
+      debt && `  settles ${debt}`,
+      after.length > 0 && `  after ${few(after)}`,
+      checks
+        .map(({ name, from, script }) => (name ?? from) && `  also checked by ${name ?? from}: ${oneLine(script, 200)}`)
+        .filter(Boolean),
+      "",
+      document.trimEnd(),
+    ),
+  diff: renderDiff,
+  ls: (page) => (page.total === 0 ? "No contract is in flight." : lines(page.rows.map(contractRow), more(page))),
+  reconcile: ({ rows, cleared }) =>
+    lines(
+      rows.map((row) =>
+        lines(renderReceipt(row, row.did.join(", ") || undefined), row.problem && `  ✗ not repaired: ${row.problem}`),
+      ),
+      cleared > 0 && `Removed ${count(cleared, "leftover file")}.`,
+    ) || "Nothing to repair.",
   abandon: (receipt) => renderReceipt(receipt),
   history: (history) =>
     lines(
