@@ -95,3 +95,8 @@ test("verify runs a check again and reuses an identical admission", async () => 
   expect((await w.ok(["verify", id])).executed).toMatchObject([{ verdict: "passed", admission: "new" }]);
   expect(await w.ok(["verify", id])).toMatchObject({ runs: 1, executed: [{ admission: "reused" }] });
 });
+
+test("a project check with a reserved name is refused, not skipped", async () => {
+  const w = world({ [SETTINGS]: { checks: { prototype: { run: "false" } } } });
+  expect((await refusal(w, ["bind", "-"], { input: terms("Any") })).message).toContain("checks.prototype");
+});

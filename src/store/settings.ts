@@ -38,12 +38,25 @@ export function readSettings(project: Project): Settings {
   return mergedSettings(project).settings;
 }
 
+/** The schema library skips these keys, which would silently turn off a check of that name. */
+function droppedNames(settings: Settings): string[] {
+  return (["gates", "checks", "providers"] as const).flatMap((namespace) =>
+    ["__proto__", "constructor", "prototype"]
+      .filter((name) => Object.hasOwn(settings[namespace] ?? {}, name))
+      .map((name) => `${namespace}.${name} has a reserved name. Choose another.`),
+  );
+}
+
 function readSettingsFile(path: string): Settings {
   const value = readJson(path) ?? {};
   const parsed = v.safeParse(settingsSchema, value);
-  if (parsed.success && !Array.isArray(value)) return parsed.output;
-  const found =
-    parsed.issues && !Array.isArray(value) ? problems(settingsSchema, parsed.issues) : ["It must be a JSON object."];
+  const dropped = parsed.success ? droppedNames(value as Settings) : [];
+  if (parsed.success && !Array.isArray(value) && dropped.length === 0) return parsed.output;
+  const found = Array.isArray(value)
+    ? ["It must be a JSON object."]
+    : parsed.issues
+      ? problems(settingsSchema, parsed.issues)
+      : dropped;
   throw new Refusal("invalid-settings", [`${path} is not valid:`, ...found].join("\n  "), {
     about: [path],
     hint: "keiyaku settings --help",
