@@ -34,7 +34,8 @@ function readOptions() {
 function measureScenario({ title, prepare }, { nodes, runs }) {
   const stage = makeStage();
   try {
-    const { budgets, sample } = prepare(stage);
+    const { budgets, sample, counts } = prepare(stage);
+    if (!sample) return { title, budgets, counts };
     const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
     // The first round fills the compile cache and the file cache.
     const rounds = Array.from({ length: runs + 1 }, round).slice(1);

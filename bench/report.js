@@ -3,26 +3,23 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, cpus, totalmem, type } from "node:os";
 
 const PAGE = new URL("../docs/speed.md", import.meta.url);
-const COUNTS = { git: "Git processes", bytes: "Bytes of text" };
+const COUNTS = { git: "Git processes", bytes: "Bytes of text", runs: "Check runs", runsOneBad: "Check runs, one bad" };
 
 const versionOf = (program) => /\d+(\.\d+)+/.exec(execFileSync(program, ["--version"], { encoding: "utf8" }))[0];
 
 /** A Markdown table, padded to read well in a terminal too, and the machine that it was measured on. */
 export function report(results, nodes, runs) {
   const judged = (value, budget, text) => (value > budget ? `${text}, over` : text);
-  const rows = results.flatMap(({ title, budgets, times, counts }) => [
-    [
-      title,
-      "Time",
-      `${budgets.time}×`,
-      ...times.map(({ ms, baseline }) =>
-        judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`),
-      ),
-    ],
-    ...Object.entries(COUNTS)
-      .filter(([key]) => key in budgets)
-      .map(([key, label]) => ["", label, `${budgets[key]}`, judged(counts[key], budgets[key], `${counts[key]}`)]),
-  ]);
+  const rows = results.flatMap(({ title, budgets, times, counts }) => {
+    const ratio = ({ ms, baseline }) =>
+      judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
+    return [
+      ...(times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
+      ...Object.entries(COUNTS)
+        .filter(([key]) => key in budgets)
+        .map(([key, label]) => [label, `${budgets[key]}`, judged(counts[key], budgets[key], `${counts[key]}`)]),
+    ].map((row, at) => [at === 0 ? title : "", ...row]);
+  });
   const head = ["Work", "Measure", "Budget", ...nodes.map((node) => `Node ${versionOf(node)}`)];
   const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]?.length ?? 0)));
   const line = (row) => `| ${widths.map((width, column) => (row[column] ?? "").padEnd(width)).join(" | ")} |`;

@@ -19,7 +19,7 @@ export function makeStage() {
     const started = performance.now();
     const result = spawnSync(program, args, { cwd: root, env, encoding: "utf8", maxBuffer: 2 ** 28, ...options });
     const ms = performance.now() - started;
-    if (result.status === 0) return { out: result.stdout, ms };
+    if (result.status === (options.status ?? 0)) return { out: result.stdout, ms };
     throw new Error(`${program} ${args.join(" ")} failed: ${result.error?.message ?? result.stderr + result.stdout}`);
   };
   const write = (path, text, mode) => {

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Contract } from "../core/contract.ts";
 import { Refusal } from "../core/refusal.ts";
 import { git, readable } from "../git/git.ts";
@@ -21,16 +23,24 @@ export interface Proposal extends Candidate {
   ruling: Ruling;
 }
 
+type Dirty = "refuse" | "take" | "take-unresolved";
+
 export function hasWorktree(repo: Repository, contract: Contract): boolean {
   return ["whole", "ready"].includes(contract.worktreeState) && worktreeExists(repo, contract.worktree);
 }
 
 /** What the worktree holds. Uncommitted edits are refused unless `dirty` takes them, or they are what was delivered. */
-export async function readCandidate(
-  repo: Repository,
-  contract: Contract,
-  dirty: "refuse" | "take" | "take-unresolved",
-): Promise<Candidate> {
+export async function readCandidate(repo: Repository, contract: Contract, dirty: Dirty): Promise<Candidate> {
+  const work = await captureCandidate(repo, contract, dirty);
+  const { worktree: folder, base } = contract;
+  if (existsSync(join(folder, ".gitmodules"))) {
+    const { shareLinks } = await import("../git/nested.ts");
+    await shareLinks(repo, { folder, base, commit: work.commit }, dirty !== "take-unresolved");
+  }
+  return work;
+}
+
+async function captureCandidate(repo: Repository, contract: Contract, dirty: Dirty): Promise<Candidate> {
   const { id, worktree, delivery } = contract;
   if (!hasWorktree(repo, contract)) {
     throw new Refusal("no-worktree", `The worktree of ${id} is missing or not yet whole.`, {

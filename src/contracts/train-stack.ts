@@ -1,5 +1,6 @@
 import { unmet } from "../core/evidence.ts";
-import { gatingChecks, VERIFIED } from "../core/gates.ts";
+import { VERIFIED } from "../core/gates.ts";
+import { regionMatcher } from "../core/region.ts";
 import type { Target } from "../git/refs.ts";
 import { merge } from "../git/trees.ts";
 import type { Repository } from "../store/project.ts";
@@ -28,54 +29,55 @@ export function inDependencyOrder(members: Delivered[]): Delivered[] {
 }
 
 /**
- * Stacks up to `size` of `ids` on the target. `later` may ride in a later batch, and whatever is in neither
+ * Stacks `ids` on the target. `later` may ride in a later batch, and whatever is in neither
  * cannot land as things are.
  */
 export async function stackCars(
   repo: Repository,
   target: Target,
   ids: string[],
-  size: number,
 ): Promise<{ cars: Car[]; later: string[] }> {
-  const members = ids.map((id) => contractById(repo, id)).filter(isDelivered);
-  const batch = members.slice(0, size);
+  const batch = ids.map((id) => contractById(repo, id)).filter(isDelivered);
   const assessments = await assess(
     repo,
     batch.map((contract) => ({ contract, commit: contract.delivery.commit, target })),
   );
   const cars: Car[] = [];
-  const later: string[] = [];
-  const touched = new Set<string>();
+  const later = new Set<string>();
+  const stacked = new Set<string>();
+  /** Whether each path changed so far is in the Rewrites of the member that changed it. */
+  const rewritten = new Map<string, boolean>();
   for (const [at, contract] of batch.entries()) {
     const alone = assessments[at] as Assessment;
-    const waiting = waitingFor(repo, contract).filter((id) => !cars.some((car) => car.contract.id === id));
-    if (!lacksOnlyChecks(alone) || waiting.some((id) => !later.includes(id))) continue;
+    const waiting = waitingFor(repo, contract).filter((id) => !stacked.has(id));
+    if (!lacksOnlyChecks(alone) || waiting.some((id) => !later.has(id))) continue;
     const [first, last] = [cars[0], cars.at(-1)];
     // One run speaks for every member only if they share a setup.
     if (waiting.length > 0 || (first && first.contract.rules.setupId !== contract.rules.setupId)) {
-      later.push(contract.id);
+      later.add(contract.id);
       continue;
     }
     const below = last ? { commit: last.commit, tree: last.diff.to } : target;
     const merged = last || !alone.merged ? await merge(repo, below.commit, contract.delivery.commit) : alone.merged;
     // What clashes only with another member gets its own turn, in case that member does not land.
     if (last && alone.merged?.tree && (!merged.tree || merged.tree === below.tree)) {
-      later.push(contract.id);
+      later.add(contract.id);
       continue;
     }
     const judged = await holding(repo, contract, () => judgeMerge(repo, contract, below.tree, merged));
     if (!judged || !(await debtStillOpen(repo, contract))) continue;
-    const checks = [...cars.map((car) => car.contract), contract].flatMap(gatingChecks);
-    const distinct = touched.size > 0 ? [...new Map(checks.map((check) => [check.id, check])).values()] : [];
-    const judging = (await Promise.all(distinct.map(judged.ruling.putBack))).flat();
-    // A judging file that an earlier member may rewrite has no one version to put back.
-    if (judging.some(({ path }) => touched.has(path)) && cars.some((car) => car.contract.terms.rewrites.length > 0)) {
-      later.push(contract.id);
-    } else if (withRuling(repo, contract, judged.ruling) !== contract) later.push(contract.id);
-    else {
-      cars.push(await makeCar(repo, contract, below.commit, judged));
-      for (const { path } of judged.diff.changes) touched.add(path);
+    const { rewrites } = contract.terms;
+    const mayRewrite = rewrites.length > 0 ? regionMatcher(rewrites) : () => false;
+    const paths = judged.diff.changes.map(({ path }) => path);
+    // A judging file that only one of two members may rewrite has no one version to put back.
+    const disputed = paths.some((path) => rewritten.get(path) === !mayRewrite(path));
+    if (disputed || withRuling(repo, contract, judged.ruling) !== contract) {
+      later.add(contract.id);
+      continue;
     }
+    cars.push(await makeCar(repo, contract, below.commit, judged));
+    stacked.add(contract.id);
+    for (const path of paths) rewritten.set(path, mayRewrite(path));
   }
-  return { cars, later: [...later, ...members.slice(size).map(({ id }) => id)] };
+  return { cars, later: [...later] };
 }

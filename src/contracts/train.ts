@@ -6,14 +6,15 @@ import { lockPath, type Repository } from "../store/project.ts";
 import { withLock } from "../system/lock.ts";
 import { readCandidate } from "./candidate.ts";
 import { contractById } from "./find.ts";
-import { hold } from "./landing.ts";
-import { holding } from "./placement.ts";
+import { exclusively, hold } from "./landing.ts";
+import { holding, placeDependents } from "./placement.ts";
 import { type Receipt, receiptOf } from "./receipt.ts";
 import { recover } from "./recovery.ts";
 import { releaseClosed } from "./release.ts";
 import { isDelivered } from "./stack.ts";
 import { assessAll } from "./standing.ts";
-import { drive, type Train } from "./train-drive.ts";
+import type { Train } from "./train-checks.ts";
+import { drive } from "./train-drive.ts";
 import { inDependencyOrder, lacksOnlyChecks } from "./train-stack.ts";
 import { verifyWork } from "./verify.ts";
 
@@ -48,7 +49,10 @@ export async function runTrain(repo: Repository, ids: string[] | "all"): Promise
         );
       else for (const member of queue) hold(repo, member, `There is no branch ${branch}.`);
     }
-    return members.map(({ id }) => id);
+    const riders = members.map(({ id }) => id);
+    // Only now, or a dependent with no check of its own would land before it could be blamed.
+    await exclusively(repo, () => placeDependents(repo, riders));
+    return riders;
   });
   await releaseClosed(repo);
   const standing = () =>

@@ -34,15 +34,23 @@ export async function populateSubmodules(repo: Source, folder: string, commit: s
 
 export async function populateLinks(repo: Source, folder: string, commit: string, links: Link[]): Promise<void> {
   if (links.length === 0 || !hasModules(folder)) return;
-  const declared = configEntries(await ask(repo, ["config", "-z", "--list", "--blob", `${commit}:.gitmodules`]));
+  const moduleFor = await modulesOf(repo, commit);
   for (const { path, oid } of links) {
-    const name = declared.find(([key, value]) => key.endsWith(".path") && value === path)?.[0];
-    const module = moduleAt(repo, path, name?.slice("submodule.".length, -".path".length));
+    const module = moduleFor(path);
     const target = join(folder, path);
     if (!module || !lstatSync(target, { throwIfNoEntry: false })?.isDirectory()) continue;
     if (!existsSync(join(target, ".git", "HEAD"))) await fill(module, target, { path, oid });
     await populateSubmodules(module, target, oid);
   }
+}
+
+/** Finds the user's copy of the submodule at a path of `commit`. */
+export async function modulesOf(repo: Source, commit: string): Promise<(path: string) => Source | undefined> {
+  const declared = configEntries(await ask(repo, ["config", "-z", "--list", "--blob", `${commit}:.gitmodules`]));
+  const names = new Map(
+    declared.map(([key, path]) => [key.endsWith(".path") && path, key.slice("submodule.".length, -".path".length)]),
+  );
+  return (path) => moduleAt(repo, path, names.get(path));
 }
 
 /** The user's copy of a submodule. Its name comes from the commit, so it may not lead out of `modules`. */

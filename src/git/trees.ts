@@ -23,7 +23,7 @@ export interface Merge {
   error?: string;
 }
 
-const MERGE = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
+const MERGE = ["-c", "merge.default=text", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z"];
 
 /** Merges two commits without touching any file. */
 export async function merge(repo: Repository, ours: string, theirs: string): Promise<Merge> {
@@ -81,7 +81,7 @@ interface NewCommit {
 
 function commitTree(place: GitPlace, commit: NewCommit, sign: boolean, env: Env): Promise<string> {
   const parents = commit.parents.flatMap((parent) => ["-p", parent]);
-  const args = ["commit-tree", ...(sign ? ["-S"] : []), ...parents, commit.tree];
+  const args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", ...(sign ? ["-S"] : []), ...parents, commit.tree];
   return git(place, args, { input: `${commit.message.replaceAll("\0", "")}\n`, env });
 }
 

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, lstatSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import { copyFileSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
 import { basename, join } from "node:path";
 import { randomHex } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -6,6 +6,7 @@ import { lockPath, type Repository, stateDir } from "../store/project.ts";
 import { ifPresent, MEBIBYTE, remove } from "../system/files.ts";
 import { withLock } from "../system/lock.ts";
 import { type GitPlace, git, gitBytes, gitFault, rawFields, rawInput, readable, tryGit } from "./git.ts";
+import { hiddenPaths, unhide } from "./hidden.ts";
 import { OWN_IDENTITY, snapshotCommit } from "./trees.ts";
 
 /** A contract's worktree. Git names its private directory after the folder. */
@@ -23,8 +24,32 @@ export async function addWorktree(repo: Repository, folder: string, commit: stri
   await git(worktreePlace(repo, folder), [...whole, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", commit]);
 }
 
-/** Deletes a worktree whatever it holds, so keep its work first. */
+/** The raw paths of the repositories in a worktree, parents first. The top counts if its `.git` became a folder. */
+function repositoriesIn(folder: string): string[] {
+  const found: string[] = [];
+  const folders = [""];
+  for (const raw of folders) {
+    // A folder that a tool made unreadable holds no work that we could move.
+    if (!canRead(rawPath(folder, raw))) continue;
+    for (const entry of readdirSync(rawPath(folder, raw), { encoding: "latin1", withFileTypes: true })) {
+      if (entry.name !== ".git" && entry.isDirectory()) folders.push(raw ? `${raw}/${entry.name}` : entry.name);
+      else if (entry.name === ".git" && (raw || entry.isDirectory())) found.push(raw);
+    }
+  }
+  return found;
+}
+
+function canRead(path: Buffer): boolean {
+  return ((ifPresent(() => lstatSync(path))?.mode ?? 0) & 0o500) === 0o500;
+}
+
+/** Deletes a worktree, so keep its work first. Repositories inside it that hold work are moved aside. */
 export async function removeWorktree(repo: Repository, folder: string): Promise<void> {
+  const nested = repositoriesIn(folder);
+  if (nested.length > 0 || existsSync(join(worktreePlace(repo, folder).gitDir, "modules"))) {
+    const home = await (await import("./nested.ts")).keepNested(repo, folder, nested);
+    if (home) repo.progress({ event: "kept", message: `Work in nested repositories is kept in ${home}` });
+  }
   remove(folder);
   await withLock(lockPath(repo, "worktrees"), undefined, () => remove(worktreePlace(repo, folder).gitDir));
 }
@@ -47,6 +72,8 @@ export interface WorktreeState {
   /** Raw paths that differ from HEAD, untracked ones included. A nested repository ends in a slash. */
   dirty: string[];
   unmerged: string[];
+  /** Raw paths marked assume-unchanged or skip-worktree. Their edits count all the same. */
+  hidden: string[];
   /** The other side of a merge in progress. */
   merging: string | null;
 }
@@ -58,11 +85,26 @@ export async function readWorktree(repo: Repository, folder: string): Promise<Wo
   const place = worktreePlace(repo, folder);
   // Looking inside a submodule would run git on configuration that the worker wrote.
   const options = ["--untracked-files=all", "--ignore-submodules=dirty", "--no-renames", "--no-ahead-behind"];
-  const entries = rawFields(await gitBytes(place, ["status", "--porcelain=v2", "-z", "--branch", ...options]));
+  const status = async (env = {}): Promise<string[]> =>
+    rawFields(await gitBytes(place, ["status", "--porcelain=v2", "-z", "--branch", ...options], { env }));
+  let entries = await status();
+  const head = /^# branch\.oid (\w+)$/.exec(entries[0] ?? "")?.[1] ?? null;
+  const hidden = head ? await hiddenPaths(place, head, (raw) => rawPath(folder, raw)) : [];
+  if (hidden.length > 0) {
+    entries = await withIndex(repo, join(place.gitDir, "index"), async (env) => {
+      await unhide(place, env, hidden);
+      return status(env);
+    });
+  }
   const other = ifPresent(() => readFileSync(join(place.gitDir, "MERGE_HEAD"), "latin1"));
-  const state: WorktreeState = { head: null, dirty: [], unmerged: [], merging: other?.match(/^\w{40,}/)?.[0] ?? null };
+  const state: WorktreeState = {
+    head,
+    hidden,
+    dirty: [],
+    unmerged: [],
+    merging: other?.match(/^\w{40,}/)?.[0] ?? null,
+  };
   for (const entry of entries) {
-    state.head ??= /^# branch\.oid (\w+)$/.exec(entry)?.[1] ?? null;
     const before = FIELDS[entry.charAt(0)];
     if (before === undefined) continue;
     const path = entry.split(" ").slice(before).join(" ");
@@ -97,9 +139,21 @@ export async function captureWorktree(repo: Repository, folder: string, state: W
   if (state.head && state.dirty.length === 0 && !state.merging) return state.head;
   const place = worktreePlace(repo, folder);
   const tree = await withIndex(repo, join(place.gitDir, "index"), async (env) => {
+    await unhide(place, env, state.hidden);
     // A file that became a folder is listed as both, and must leave the index before its children enter.
     const paths = [...new Set(state.dirty.filter((path) => !path.endsWith("/")))].sort();
-    const update = ["-c", "core.splitIndex=false", "update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+    const update = [
+      "-c",
+      "core.splitIndex=false",
+      "-c",
+      "core.safecrlf=false",
+      "update-index",
+      "--add",
+      "--remove",
+      "--replace",
+      "-z",
+      "--stdin",
+    ];
     const behindLink = (path: string): boolean => path.includes("/") && isBehindLink(folder, path);
     const gone = paths.filter(behindLink);
     if (gone.length > 0) {
