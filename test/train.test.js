@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { delivered, statuses, terms } from "./support/deal.js";
@@ -93,7 +93,13 @@ test("dependents land in order; a culprit's wait, and every delivery has a row t
   const bad = await w.add("bad", check);
   await w.add("child", check, { flags: ["--after", bad.id] });
   await w.add("clash", check, { files: { shared: "2\n" } });
-  await w.add("stuck", "no-such-program-here");
+  const input = terms("Add stuck", { checks: ["exit 0"] }).replace("bash", "pwsh");
+  const stuck = await w.ok(["bind", "-", "--gates", "verified"], { input });
+  w.env.PATH = w.bin;
+  for (const name of ["git", "bash", "sh"])
+    symlinkSync(name === "git" ? "/usr/bin/git" : `/bin/${name}`, join(w.bin, name));
+  w.commit({ stuck: "x\n" }, stuck.worktree);
+  await w.ok(["deliver", stuck.id]);
   await delivered(w, "Add unseen", { checks: [check], files: { unseen: "x\n" } });
   const { code, left } = await w.train();
   expect([code, w.git(["log", "--format=%s"])]).toEqual([1, "Add late\nAdd early\nStart"]);
