@@ -11,6 +11,7 @@ import { withLock } from "../system/lock.ts";
 import { freePort } from "../system/port.ts";
 import { describeExit, succeeded } from "../system/process.ts";
 import { findProgram } from "../system/programs.ts";
+import { watchJudging } from "./judge-setup.ts";
 import { runAt, type Site, setUp, tearDown } from "./setup.ts";
 
 const LOG_BYTES = 8 * MEBIBYTE;
@@ -25,7 +26,9 @@ export interface CheckRequest {
   isTarget: boolean;
   /** Names the log and the retained scratch, in parts joined by slashes. */
   scene: string;
-  /** Applied after setup, so that no hook can undo it. */
+  /** Further globs of judging files, from the settings. */
+  judging?: string[] | undefined;
+  /** Applied before setup, so that no hook runs the delivered versions, and after, so that none can undo it. */
   putBack?: PathState[] | undefined;
   afterSetup?: ((folder: string) => Promise<void>) | undefined;
 }
@@ -76,9 +79,14 @@ async function execute(repo: Repository, request: CheckRequest, scratch: Scratch
   // Decoding has lost the bytes of such a name, so the file would silently stay as delivered.
   const unnamed = request.putBack?.find(({ path }) => path.includes("\uFFFD"));
   if (unnamed) return stopped(`${unnamed.path} cannot be put back, since its name is not UTF-8`);
+  const restored = request.putBack ?? [];
+  const hasHooks = !request.isTarget && (request.setup.create ?? []).length > 0;
+  if (hasHooks) await putBack(repo, scratch, request.commit, restored);
+  const touched = hasHooks ? await watchJudging(repo, scratch.folder, request) : undefined;
   const stop = await setUp(repo, { ...site, isTarget: request.isTarget });
   if (stop) return stopped(stop.reason, stop.output);
-  await putBack(repo, scratch, request.commit, request.putBack ?? []);
+  const states = new Map([...(touched?.() ?? []), ...restored].map((state) => [state.path, state]));
+  await putBack(repo, scratch, request.commit, [...states.values()]);
   await request.afterSetup?.(scratch.folder);
   const [name, text] = scriptFile(check);
   const file = join(scratch.aside, name);

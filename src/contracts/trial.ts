@@ -39,13 +39,21 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
   const scene = `${isTarget ? "target" : localName(id)}/${check.id}`;
   let runs = 0;
   const run = async (putBack: PutBack[]): Promise<Outcome> => {
-    const key = JSON.stringify([memory?.tree, check.id, rules.setupId, putBack]);
+    const key = JSON.stringify([memory?.tree, check.id, rules.setupId, rules.judging, putBack]);
     let result = memory?.runs.get(key);
     if (!result) {
       const where = isTarget ? `${contract.target} alone` : commit.slice(0, 8);
       const message = `⧗ ${checkLabel(check)} on ${where}${putBack.length > 0 ? ", judging files put back" : ""}`;
       repo.progress({ event: "check", message, contract: id, check: check.id, commit });
-      result = await runCheck(repo, { commit, check, setup: rules.setup, isTarget, scene, putBack });
+      result = await runCheck(repo, {
+        commit,
+        check,
+        setup: rules.setup,
+        judging: rules.judging,
+        isTarget,
+        scene,
+        putBack,
+      });
       memory?.runs.set(key, result);
       runs++;
     }
@@ -60,7 +68,9 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
   const second = await run(putBack);
   if (second.verdict !== "failed") return second;
   const named = few(putBack.map(({ path }) => path));
-  const remedy = `If they are meant: printf '## Add: Rewrites\\nGLOB\\n' | keiyaku amend ${id} -`;
+  const isShort = putBack.length <= 5 && putBack.every(({ path }) => /^[\w./-]+$/.test(path));
+  const globs = isShort ? putBack.map(({ path }) => path).join("\\n") : "GLOB";
+  const remedy = `If they are meant: printf '## Add: Rewrites\\n${globs}\\n' | keiyaku amend ${id} -`;
   return { ...second, summary: `passes only with its own changes to the judging files ${named}. ${remedy}` };
 }
 

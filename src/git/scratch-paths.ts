@@ -1,5 +1,5 @@
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
+import { lstatSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Repository } from "../store/project.ts";
 import { remove } from "../system/files.ts";
 import type { Scratch } from "./scratch.ts";
@@ -24,6 +24,15 @@ export function blockedParent(folder: string, path: string): string | undefined 
   return undefined;
 }
 
+/** Git has no empty folders, and one that is left could pass for a finished Make target. */
+function removeEmptyParents(folder: string, path: string): void {
+  for (let parent = dirname(path); parent !== "."; parent = dirname(parent)) {
+    const place = join(folder, parent);
+    if (!lstatSync(place, { throwIfNoEntry: false }) || readdirSync(place).length > 0) return;
+    remove(place);
+  }
+}
+
 /** Gives the listed paths of a scratch of `commit` the listed states, whatever stands there now. */
 export async function putBack(repo: Repository, scratch: Scratch, commit: string, paths: PathState[]): Promise<void> {
   for (const { path, oid } of paths) {
@@ -31,11 +40,14 @@ export async function putBack(repo: Repository, scratch: Scratch, commit: string
     // Below a link, the path is only truly absent once the link is.
     const reachable = oid || !blocked || lstatSync(join(scratch.folder, blocked)).isSymbolicLink();
     if (reachable) remove(join(scratch.folder, blocked ?? path));
+    if (!oid && !blocked) removeEmptyParents(scratch.folder, path);
   }
   const present = paths.flatMap(({ path, mode, oid }) => (mode && oid ? [{ path, mode, oid }] : []));
   if (present.length === 0) return;
   const checkout = { folder: scratch.folder, index: join(scratch.aside, "index") };
   const entries = present.map(({ path, mode, oid }) => `${mode} ${oid}\t${path}\0`).join("");
+  // An earlier call, or a hook, may have left entries there.
+  remove(checkout.index);
   await gitOn(repo, checkout, ["update-index", "-z", "--index-info"], entries);
   await gitOn(repo, checkout, ["checkout-index", "--all", "--force"]);
   const links = present.filter(({ mode }) => mode === GITLINK);

@@ -1,0 +1,210 @@
+import { posix } from "node:path";
+import {
+  emptyReading,
+  type Lead,
+  type Reading,
+  readCode,
+  readConfig,
+  readMakefile,
+  readShell,
+} from "../core/judging/leads.ts";
+import { NPM_RUNNER_KEYS, parseJson, type Table, tableOf } from "../core/judging/manifests.ts";
+import { givesVerdict, isSource, JS_CONFIG, kindByName } from "../core/judging/names.ts";
+import { UNKNOWN } from "../core/judging/shell.ts";
+import type { Change, Entry } from "../git/trees.ts";
+import type { Repository } from "../store/project.ts";
+import { filesOf, LINK, textsOf } from "./judge-objects.ts";
+
+/** What a script depends on for its verdict. Paths are in lower case, and cover whatever is below them. */
+export interface Reach {
+  judging: Set<string>;
+  /** Paths that the target lacks and that the script names, itself or through another such file. */
+  named: Set<string>;
+}
+
+/** A file to read. `own`: every step from the check to it was a naming of a new file. */
+interface Visit {
+  path: string;
+  lead: Lead;
+  folders: string[];
+  own: boolean;
+}
+
+const ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".py", ".rb", "/index.js", "/__main__.py"];
+const MAX_FOLDERS = 32;
+const PYTEST_CONFIG = /(^|\/)(conftest\.py|\.?pytest\.ini|tox\.ini|setup\.cfg|pyproject\.toml)$/;
+
+/** A path and the folders above it. */
+export function lineOf(path: string): string[] {
+  return path.split("/").map((_, at, names) => names.slice(0, at + 1).join("/"));
+}
+
+/** The paths that a word may mean. Whatever comes before a part that is unknown may be any of the folders. */
+function meanings(word: string, folders: string[]): string[] {
+  const name = word.includes(UNKNOWN) ? word.slice(word.lastIndexOf(UNKNOWN) + 1).replace(/^\//, "") : word;
+  if (!name || name.length > 1024) return [];
+  const paths = folders.map((folder) =>
+    posix.join(folder, name.replace(/::.*/, "").replace(/^\//, "")).replace(/\/$/, ""),
+  );
+  return paths.filter((path) => path !== "." && !path.startsWith("../")).map((path) => path.toLowerCase());
+}
+
+function wildcard(glob: string): RegExp {
+  const source = glob.replace(/\*\*\/|\*+|[^\w/]/g, (sign) =>
+    sign === "**/" ? "(?:.*/)?" : sign[0] === "*" ? "[^/]*" : `[\\${sign}]`,
+  );
+  return new RegExp(`^${source}$`, "s");
+}
+
+function readPackage(text: string, goals: string[], observed: boolean): Reading {
+  let manifest: Table;
+  try {
+    manifest = parseJson(text);
+  } catch {
+    return emptyReading();
+  }
+  const names = goals.includes("install") ? [...goals, "prepare"] : goals;
+  const isRun = (name: string): boolean =>
+    names.some(
+      (goal) => goal.length < 100 && [name, name.replace(/^(pre|post)/, "")].some((one) => wildcard(goal).test(one)),
+    );
+  const scripts = Object.entries(tableOf(manifest.scripts)).filter(([name]) => isRun(name));
+  const reading = readShell(scripts.map(([, script]) => script).join("\n"), observed);
+  const settings = Object.entries(manifest).filter(([key]) => key !== "scripts" && NPM_RUNNER_KEYS.test(key));
+  reading.leads.push(...readConfig(JSON.stringify(settings, null, 1)).filter(({ type }) => type === "loaded"));
+  // A runner that is kept in the repository.
+  for (const [name, source] of Object.entries(tableOf(manifest.devDependencies))) {
+    const folder = /^(?:file|link):(.*)/.exec(String(source))?.[1];
+    if (folder && reading.words.includes(name)) reading.leads.push({ type: "data", name: `${folder}/**/*` });
+  }
+  return reading;
+}
+
+/** Follows a script through the target's files to all that it runs or compares against. */
+export async function reachOf(repo: Repository, script: string, tree: string, changes: Change[]): Promise<Reach> {
+  const reach: Reach = { judging: new Set(), named: new Set() };
+  const start = readShell(script);
+  const isNeeded = start.opaque || start.leads.length > 0;
+  const listed = isNeeded ? [...(await filesOf(repo, tree))] : [];
+  const target = new Map(listed.map(([path, entry]) => [path.toLowerCase(), entry]));
+  const files = new Map<string, Entry>();
+  for (const { path, before, after } of changes) {
+    if (before && !isNeeded) target.set(path.toLowerCase(), before);
+    if (!before && after) files.set(path.toLowerCase(), after);
+  }
+  for (const [path, entry] of target) files.set(path, entry);
+  const existing = new Set([...target.keys()].flatMap(lineOf));
+  const seen = new Set<string>();
+  let queue: Visit[] = [];
+
+  const visit = (next: Visit): void => {
+    const key = JSON.stringify([next.path, { ...next.lead, name: "" }, next.own]);
+    if (!seen.has(key)) queue.push(next);
+    seen.add(key);
+  };
+  const find = (path: string, lead: Lead): string[] => {
+    if (path.includes("*") && path.split("*").length < 8) {
+      const pattern = wildcard(path);
+      return [...files.keys()].filter((file) => pattern.test(file));
+    }
+    const found = (lead.type === "data" ? [""] : ENDINGS).map((end) => path + end).filter((file) => files.has(file));
+    // The path may lead through a link or into a submodule.
+    return found.length > 0 ? found : lineOf(path).some((part) => target.has(part)) ? [path] : [];
+  };
+  const judges = (path: string, lead: Lead, from: string): boolean => {
+    if (lead.type === "program") return givesVerdict(path, lead.observed);
+    if (lead.type !== "mention") return lead.type !== "package";
+    const home = posix.dirname(from);
+    const isHelper = home !== "." && path.startsWith(`${home}/`) && !isSource(path);
+    return (
+      isHelper ||
+      givesVerdict(path, true) ||
+      /expected|golden/.test(path) ||
+      (JS_CONFIG.test(from) && /config|setup/.test(path))
+    );
+  };
+  const follow = (reading: Reading, from: string, outer: string[], own: boolean): void => {
+    const known = new Set([...outer, posix.dirname(from)]);
+    for (const move of reading.folders) {
+      for (const folder of meanings(move, [...known])) {
+        if (known.size < MAX_FOLDERS && (existing.has(folder) || own)) known.add(folder);
+      }
+    }
+    const folders = [...known];
+    for (const word of own ? reading.words : []) {
+      for (const path of meanings(word, folders)) if (!existing.has(path)) reach.named.add(path);
+    }
+    for (const lead of reading.leads) {
+      for (const meant of meanings(lead.name, folders)) {
+        for (const path of find(meant, lead)) {
+          const isOwn = own && !target.has(path) && !meant.includes("*") && reading.words.includes(lead.name);
+          if (own && from && !target.has(path) && kindByName(path, true) !== "runner") reach.named.add(path);
+          if (isOwn) reach.named.add(path);
+          if (judges(path, lead, from)) reach.judging.add(path);
+          else if (lead.type !== "package" && !(own && reach.named.has(path) && kindByName(path, true))) continue;
+          visit({ path, lead, folders, own: isOwn || (own && reach.named.has(path)) });
+        }
+      }
+    }
+  };
+  const read = ({ path, lead, folders, own }: Visit, text: string): void => {
+    const home = posix.dirname(path);
+    const code = (leads: Lead[]): Reading => ({ ...emptyReading(), leads });
+    if (lead.type === "package") follow(readPackage(text, lead.goals, lead.observed), path, [home], false);
+    else if (lead.type === "make") {
+      const { script, includes, targets } = readMakefile(text, lead.goals);
+      // A file with a target's name tells Make that there is nothing to do.
+      for (const name of targets.flatMap((one) => meanings(one, folders)))
+        if (!existing.has(name)) reach.judging.add(name);
+      const reading = readShell(script, lead.observed);
+      reading.leads.push(...includes.map((name) => ({ ...lead, name, goals: [...lead.goals, ...targets] })));
+      follow(reading, path, folders, own);
+    } else if (lead.type === "recipes") {
+      follow(readShell(text.replace(/^\s*(- )?(cmd: |@)?/gm, ""), lead.observed), path, folders, own);
+    } else if (JS_CONFIG.test(path) || /config/.test(path)) follow(code(readConfig(text)), path, folders, own);
+    else if (
+      /^#!.*\b(ba|z|da|k)?sh\b/.test(text) ||
+      /\.(ba|z)?sh$/.test(path) ||
+      !/^#!|\.\w+$/.test(text.startsWith("#!") ? "#!" : path)
+    ) {
+      follow(readShell(text), path, folders, own);
+    } else {
+      const leads = readCode(text).filter(({ type }) => type === "loaded" || !PYTEST_CONFIG.test(path));
+      follow(code(leads), path, folders, own);
+    }
+  };
+
+  follow(start, "", ["."], true);
+  // Runners find these without being told.
+  for (const [path, { mode }] of start.opaque ? target : []) {
+    const isLink = mode === LINK && kindByName(`${path}/`, false);
+    const isConfig = (JS_CONFIG.test(path) || PYTEST_CONFIG.test(path)) && !path.includes("node_modules/");
+    if (isLink || isConfig || (mode === LINK && kindByName(path, false))) {
+      visit({ path, lead: { type: "loaded", name: path }, folders: ["."], own: false });
+    }
+  }
+  while (queue.length > 0) {
+    const level = queue.flatMap((next) => {
+      const holder = lineOf(next.path).find((part) => files.has(part)) ?? next.path;
+      const entry = files.get(holder);
+      const isRead = entry?.mode === LINK || (next.lead.type !== "data" && (next.own || target.has(holder)));
+      if (holder !== next.path && reach.judging.has(next.path)) reach.judging.add(holder);
+      return isRead ? [{ next, holder, entry }] : [];
+    });
+    queue = [];
+    const textOf = await textsOf(
+      repo,
+      level.map(({ entry }) => entry),
+    );
+    for (const { next, holder, entry } of level) {
+      if (entry?.mode !== LINK) read(next, textOf(entry));
+      else if (target.has(holder) && next.path.length < 1024) {
+        for (const path of meanings(textOf(entry) + next.path.slice(holder.length), [posix.dirname(holder)])) {
+          if (next.lead.type !== "package") reach.judging.add(path);
+          visit({ ...next, path });
+        }
+      }
+    }
+  }
+  return reach;
+}

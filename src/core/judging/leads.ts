@@ -1,0 +1,182 @@
+import { commandsOf } from "./shell.ts";
+
+/** Something that a script points at, by a name that is still to be found in the tree. */
+export type Lead =
+  /** A program that it runs. */
+  | { type: "program"; name: string; observed: boolean }
+  /** Code that a runner loads, or a file that decides the verdict as it stands. */
+  | { type: "loaded" | "data"; name: string }
+  /** What a script in another language refers to: its own helper, or else the code under test. */
+  | { type: "mention"; name: string }
+  | { type: "package" | "make" | "recipes"; name: string; goals: string[]; observed: boolean };
+
+export interface Reading {
+  leads: Lead[];
+  /** Folders that it moves to. */
+  folders: string[];
+  /** Every word of its commands. */
+  words: string[];
+  /** Whether it runs anything that could read files other than those it names. */
+  opaque: boolean;
+}
+
+const PLAIN =
+  /^(true|false|:|\[\[?|test|[ef]?grep|rg|cat|echo|printf|sleep|exit|set|cd|ls|wc|head|tail|sort|tr|cut|touch|mkdir|rm|pwd|fi|done|for|\}|)$/;
+const INTERPRETER = /^((ba|z|da|k)?sh|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh|lua|Rscript|go|java)$/;
+const LOADING =
+  /^(-r|--(require|import|(experimental-)?loader|config|setup\w*|file|(test-)?reporter|env-file|rcfile|test-global-setup|bootstrap))$/;
+const EXPECTED = /expect|golden|want|baseline|snapshot|reference|approved|\.(ok|good)$/i;
+
+export const emptyReading = (): Reading => ({ leads: [], folders: [], words: [], opaque: false });
+
+/** What a shell script leads to. */
+export function readShell(script: string, wholly = false, reading = emptyReading(), depth = 0): Reading {
+  const { leads, folders } = reading;
+  for (const command of commandsOf(script)) {
+    const observed = wholly || command.observed;
+    const [first = "", ...rest] = command.words;
+    const args = rest.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? [word]);
+    const program = first.slice(first.lastIndexOf("/") + 1);
+    const after = (flag: RegExp): string[] => args.filter((_, at) => flag.test(args[at - 1] ?? ""));
+    const lead = (type: "loaded" | "data", names: string[]): void => {
+      for (const name of names) leads.push({ type, name });
+    };
+    const places = after(/^(-C|--(directory|prefix|cwd|dir|workspace)|-w)$/);
+    const operands = args.filter((word) => !word.startsWith("-") && !places.includes(word));
+    for (const word of [first, ...args, ...command.inputs]) reading.words.push(word);
+    if (/^(cd|pushd)$/.test(program)) folders.push(...operands);
+    if (/^[ef]?grep$/.test(program)) lead("data", after(/^(-\w*f|--file)$/));
+    if (program === "cat" && observed)
+      lead(
+        "data",
+        operands.filter((name) => EXPECTED.test(name)),
+      );
+    if (PLAIN.test(first)) continue;
+    reading.opaque = true;
+    if (first.includes("/")) leads.push({ type: "program", name: first, observed });
+    const loaded = after(LOADING);
+    if (/^(diff|cmp|comm)$/.test(program)) {
+      const files = [...operands, ...command.inputs];
+      const expected = files.filter((name) => EXPECTED.test(name));
+      for (const name of expected) leads.push({ type: "data", name });
+      if (expected.length === 0) for (const name of files) leads.push({ type: "program", name, observed: false });
+    } else if (/^(sha\d+sum|md5sum|shasum)$/.test(program)) lead("data", after(/^(-c|--check)$/));
+    else if (/^(awk|sed|jq)$/.test(program)) lead("data", after(/^-f$/));
+    else if (/^(source|\.)$/.test(program)) leads.push({ type: "program", name: args[0] ?? "", observed });
+    else if (/^(g?make|just|task)$/.test(program)) {
+      folders.push(...places);
+      const files = after(/^(-f|--(make|just|task)?file)$/);
+      const goals = operands.filter((word) => !files.includes(word) && !/=|^\d+$/.test(word));
+      const usual = { just: ["justfile", ".justfile"], task: ["Taskfile.yml", "Taskfile.yaml"] }[program];
+      for (const name of files.length > 0 ? files : (usual ?? ["GNUmakefile", "Makefile"])) {
+        leads.push({ type: usual ? "recipes" : "make", name, goals, observed });
+      }
+    } else {
+      lead("loaded", loaded);
+      if (/^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all|turbo|lerna)$/.test(program) || args.includes("--run")) {
+        folders.push(...places);
+        const everywhere = /(^| )(-w|-ws|-r|--workspaces?|--recursive|--filter|turbo|lerna)( |$)/.test(
+          `${program} ${args.join(" ")}`,
+        );
+        const goals = operands.map((goal) => ({ t: "test", i: "install", ci: "install" })[goal] ?? goal);
+        leads.push({ type: "package", name: everywhere ? "**/package.json" : "package.json", goals, observed });
+      }
+      if (args.includes("pytest") || program === "pytest") {
+        lead("loaded", [...after(/^-c$/), ...after(/^-p$/).map((name) => name.replaceAll(".", "/"))]);
+      } else if (/^(jest|vitest|mocha|playwright|phpunit)$/.test(program)) lead("loaded", after(/^-c$/));
+      if (!INTERPRETER.test(program)) continue;
+      const [inline] = after(program.endsWith("sh") ? /^-\w*c$/ : /^(-[cep]|--eval)$/);
+      if (inline !== undefined) {
+        if (program.endsWith("sh") && depth < 8) readShell(inline, observed, reading, depth + 1);
+        continue;
+      }
+      const skipped = [...loaded, ...after(/^-(\w*o|W|X)$/), "run"];
+      const files = operands.filter((word) => !skipped.includes(word));
+      const module = after(/^-m$/).map((name) => name.replaceAll(".", "/"));
+      const chosen = args.includes("--test") || module[0] === "unittest" ? files : files.slice(0, 1);
+      for (const name of [...module, ...chosen, ...(files.length > 0 ? [] : command.inputs)]) {
+        leads.push({ type: "program", name, observed });
+      }
+    }
+  }
+  return reading;
+}
+
+const SETUP_KEY =
+  /\b(?:setup\w*|global(?:Setup|Teardown)|require|import|file|loader|reporters?|(?:test)?(?:Runner|Environment|Sequencer|ResultsProcessor)|runner|environment|resolver|preset|transform|snapshotSerializers|script-shell|node-options|preload|before|node-?arg\w*)["']?\s*[:=]\s*(\[[^\]]{0,4000}|\{[^}]{0,4000}|.*(?:\n\s*- .*)*)/gi;
+
+/** The files that a runner's configuration tells it to load. */
+export function readConfig(text: string): Lead[] {
+  const names = [...text.matchAll(SETUP_KEY)].flatMap(([, value = ""]) => value.match(/[\w@./-]*[./][\w./-]+/g) ?? []);
+  return [...names.map((name): Lead => ({ type: "loaded", name })), ...readCode(text)];
+}
+
+/** The files that a program in any other language may import, read or run. */
+export function readCode(text: string): Lead[] {
+  const quoted = [...text.matchAll(/["'`]([\w@./ -]{1,300})["'`]/g)].flatMap(([, name = ""]) => name.split(" "));
+  const modules = [...text.matchAll(/^[ \t]*(?:from \.*([\w.]*) )?import ([\w., ]+)/gm)].flatMap(
+    ([, from = "", names = ""]) =>
+      [from, ...names.split(/[, ]+/).map((name) => (from ? `${from}.${name}` : name))].map((name) =>
+        name.replaceAll(".", "/"),
+      ),
+  );
+  const plugins = [...text.matchAll(/(?:pytest_plugins\s*=\s*[[(]?\s*["']|-p["', ]+)([\w.]+)/g)];
+  return [
+    ...plugins.map(([, name = ""]): Lead => ({ type: "loaded", name: name.replaceAll(".", "/") })),
+    ...[...new Set([...quoted, ...modules])].filter(Boolean).map((name): Lead => ({ type: "mention", name })),
+  ];
+}
+
+/** The recipes that `goals` lead to, as a shell script, with the included files and the targets that are no files. */
+export function readMakefile(
+  source: string,
+  goals: string[],
+): { script: string; includes: string[]; targets: string[] } {
+  const text = source.replaceAll("\r", "").replaceAll("\\\n", " ");
+  const variables = new Map([["MAKE", "make"]]);
+  for (const [, name = "", sign, value = ""] of text.matchAll(/^(?:export )?(\w+) *([:?+!]*)= *(.*)/gm)) {
+    variables.set(name, sign === "+" ? `${variables.get(name) ?? ""} ${value}` : value);
+  }
+  const expand = (line: string): string => {
+    let result = line;
+    for (let round = 0; round < 4 && result.length < 100_000; round++) {
+      result = result.replace(/(?<!\$)\$[({](\w+)[)}]/g, (whole, name) => variables.get(name) ?? whole);
+    }
+    return result
+      .replace(/\$\(wildcard ([^()]*)\)/g, "$1")
+      .replaceAll("$(shell ", "$(")
+      .replaceAll("$$", "$");
+  };
+  const split = (list: string): string[] => expand(list).split(/\s+/).filter(Boolean);
+  const rules = [
+    ...text.matchAll(/^([^\s#:=][^\n:=]*)::?(?![=:])([^\n;]*);?(.*(?:\n(?:\t.*|#.*|(?:if|else|endif).*|(?=\n)))*)/gm),
+  ].map(([, targets = "", needs = "", recipe = ""]) => ({ targets: split(targets), needs: split(needs), recipe }));
+  const usual = [
+    ...rules
+      .flatMap(({ targets }) => targets)
+      .filter((name) => name[0] !== ".")
+      .slice(0, 1),
+    ...split(/^\.DEFAULT_GOAL.*=(.*)/m.exec(text)?.[1] ?? ""),
+  ];
+  const wanted = new Set(goals.length > 0 ? goals : usual);
+  const recipes = new Set<string>();
+  for (const goal of wanted) {
+    for (const { targets, needs, recipe } of rules) {
+      if (!targets.some((name) => name === goal || name.includes("%"))) continue;
+      for (const need of needs) wanted.add(need);
+      recipes.add(
+        expand(recipe)
+          .replace(/^\s*[@+-]+/gm, "")
+          .replaceAll("$<", needs[0] ?? "")
+          .replaceAll("$^", needs.join(" ")),
+      );
+    }
+  }
+  const phony = rules.filter(({ targets }) => targets.includes(".PHONY")).flatMap(({ needs }) => needs);
+  const made = new Set([...goals, ...rules.flatMap(({ targets }) => targets)]);
+  return {
+    script: [...recipes].join("\n"),
+    includes: [...text.matchAll(/^ *[-s]?include (.*)/gm)].flatMap(([, list = ""]) => split(list)),
+    targets: [...wanted].filter((name) => made.has(name) && !phony.includes(name)),
+  };
+}

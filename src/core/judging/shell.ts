@@ -1,0 +1,91 @@
+/** One simple command. `observed`: its output is piped on, captured or kept in a file. */
+export interface Command {
+  words: string[];
+  /** Files that it reads as standard input. */
+  inputs: string[];
+  observed: boolean;
+}
+
+/** Stands for text that is only known when the script runs. */
+export const UNKNOWN = "\u0001";
+const MAX_WORD = 4096;
+const PREFIX =
+  /^(if|then|else|elif|do|while|until|!|\{|time|exec|command|env|export|local|readonly|nice|nohup|timeout|xargs|cross-env|npx|bunx|c8|nyc|-.*|[\d.]+[smh]?)$/;
+const LAUNCHER = /^((uv|poetry|pipenv|pdm|hatch|coverage) run|(bundle|npm|pnpm|yarn) exec)$/;
+const TOKEN = /\\.|'[^']*'|\$\(|[<>]\(|\$\{[^{}\n]*\}|\$\w+|\|\||&&|\d?>&[\d-]|[\d&]?>>?|<<<?|[\w./-]+|./sy;
+
+/** The commands of a shell script, roughly: enough to tell which files it names, and for what. */
+export function commandsOf(script: string): Command[] {
+  const commands: Command[] = [];
+  const variables = new Map<string, string>();
+  const frame = (observed: boolean, closer: string) => ({
+    ...{ words: [] as string[], inputs: [] as string[], word: undefined as string | undefined },
+    ...{ redirect: "", quoted: false, kept: false, observed, closer },
+  });
+  const outer: ReturnType<typeof frame>[] = [];
+  let now = frame(false, "");
+  const add = (text: string): void => {
+    now.word = ((now.word ?? "") + text).slice(0, 16 * MAX_WORD);
+  };
+  const endWord = (): void => {
+    if (now.word === undefined) return;
+    if (now.redirect === "<") now.inputs.push(now.word);
+    else if (!now.redirect) now.words.push(now.word);
+    else if (/^[1&]?>/.test(now.redirect) && !now.word.startsWith("/dev/")) now.kept = true;
+    now.word = undefined;
+    now.redirect = "";
+  };
+  const endCommand = (piped: boolean): void => {
+    endWord();
+    const { words, inputs } = now;
+    if (words[0] === "for") variables.set(words[1] ?? "", words.slice(3).join(" ").slice(0, MAX_WORD));
+    let start = 0;
+    for (; start < words.length; start++) {
+      const [, name, value = ""] = /^(\w+)=(.*)/s.exec(words[start] ?? "") ?? [];
+      if (name) variables.set(name, value.slice(0, MAX_WORD));
+      if (name === "NODE_OPTIONS") commands.push({ words: ["node", ...value.split(" ")], inputs: [], observed: false });
+      if (LAUNCHER.test(`${words[start]} ${words[start + 1]}`)) start++;
+      else if (!name && !PREFIX.test(words[start] ?? "")) break;
+    }
+    const observed = piped || now.observed || now.kept;
+    if (start < words.length || inputs.length > 0) commands.push({ words: words.slice(start), inputs, observed });
+    now = frame(now.observed, now.closer);
+  };
+  for (let at = 0; at < script.length; ) {
+    TOKEN.lastIndex = at;
+    const token = now.quoted && script[at] === "'" ? "'" : (TOKEN.exec(script)?.[0] ?? " ");
+    at += token.length;
+    if (token === now.closer && !now.quoted) {
+      endCommand(false);
+      now = outer.pop() ?? now;
+      add(UNKNOWN);
+    } else if (/^([$<>]\(|`)$/.test(token) || (token === "(" && !now.quoted)) {
+      outer.push(now);
+      now = frame(token !== "(" || now.observed, token === "`" ? token : ")");
+    } else if (token === '"') {
+      now.quoted = !now.quoted;
+      add("");
+    } else if (/^\$./.test(token)) {
+      const [, name = "", fallback] = /^\$\{?(\w*)(?::?[-=](.*)\})?/.exec(token) ?? [];
+      const [first = "", ...others] = (variables.get(name) ?? fallback ?? UNKNOWN).split(" ");
+      add(first);
+      for (const other of others) {
+        endWord();
+        add(other);
+      }
+    } else if (token[0] === "\\") {
+      if (token !== "\\\n") add(token.slice(1));
+    } else if (now.quoted) add(token);
+    else if (token[0] === "'") add(token.slice(1, -1));
+    else if (token === "#" && now.word === undefined) at = (script.indexOf("\n", at) + 1 || script.length + 1) - 1;
+    else if (token === "|") endCommand(!/^\s*(tee|cat|tail|head)\b[^|\n]*($|\n)/.test(script.slice(at, at + 200)));
+    else if (/^([;\n&)]|&&|\|\|)$/.test(token)) endCommand(false);
+    else if (/^\s$|>&/.test(token)) endWord();
+    else if (/^[\d&]?[<>]/.test(token)) {
+      endWord();
+      now.redirect = token;
+    } else add(token);
+  }
+  endCommand(false);
+  return commands;
+}
