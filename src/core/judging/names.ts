@@ -7,7 +7,7 @@ const pattern = (source: string): RegExp => new RegExp(source, "is");
 
 /** Programs and libraries that give or carry a verdict. */
 export const TOOL = pattern(
-  `^${any(String.raw`node npm npx yarn pnpm bun sh bash env make python3? pytest diff cmp grep jest(-.+)? ts-jest
+  `^${any(`node npm npx yarn pnpm bun sh bash env make python3? pytest diff cmp grep jest(-.+)? ts-jest
   babel-jest @jest/.+ vitest @vitest/.+ mocha ava tap tape uvu jasmine karma cypress playwright @playwright/.+ chai
   expect should assert c8 nyc tsx ts-node tsc typescript eslint biome @biomejs/.+ cross-env`)}$`,
 );
