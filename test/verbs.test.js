@@ -100,3 +100,12 @@ test("a project check with a reserved name is refused, not skipped", async () =>
   const w = world({ [SETTINGS]: { checks: { prototype: { run: "false" } } } });
   expect((await refusal(w, ["bind", "-"], { input: terms("Any") })).message).toContain("checks.prototype");
 });
+
+test("diff puts judging files first, and new Rewrites lift the call for review", async () => {
+  const w = world({ a: "0\n", "test/a.test.js": "// old\n" });
+  const files = { a: "1\n", "test/a.test.js": "// new\n" };
+  const { id } = await deal(w, "Retest", { checks: ["true"], files, flags: ["--gates", "verified"] });
+  expect((await w.ok(["diff", id])).rows).toMatchObject([{ path: "test/a.test.js", judging: true }, { path: "a" }]);
+  expect((await w.ok(["deliver", id])).gates).toEqual(["reviewed", "verified"]);
+  expect((await w.ok(["amend", id, "-"], { input: "## Add: Rewrites\ntest/\n" })).gates).toEqual(["verified"]);
+});

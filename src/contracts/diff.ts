@@ -5,6 +5,7 @@ import { mergeBase, readTarget } from "../git/refs.ts";
 import { type Change, changesBetween, merge } from "../git/trees.ts";
 import type { Repository } from "../store/project.ts";
 import { offeredWork } from "./candidate.ts";
+import { judgingPaths } from "./judge.ts";
 
 export interface FileRow {
   path: string;
@@ -60,7 +61,7 @@ export async function diffContract(
 ): Promise<ContractDiff> {
   const { commit, from, to, conflicts } = await sides(repo, contract);
   const [changes, whole] = await Promise.all([changesBetween(repo, from, to), git(repo, [...PATCH, from, to])]);
-  const judging = new Set(contract.delivery?.reviewFor);
+  const judging = new Set(await judgingPaths(repo, contract, { from, to, changes }));
   const pieces = `${whole}\n`.split(/(?<=\n)(?=diff --git )/);
   let at = 0;
   const files = changes.map((change) => {
