@@ -74,6 +74,16 @@ test.each(["--assume-unchanged", "--skip-worktree"])("an edit behind %s, on a ne
   expect(w.read("long-name")).toBe("new\n");
 });
 
+test("a filter in the worktree's own settings is never run", async () => {
+  const w = world({ ".gitattributes": "a filter=mark\n" });
+  w.git(["config", "extensions.worktreeConfig", "true"]);
+  const bound = await bind(w, "test -f a");
+  w.git(["config", "--worktree", "filter.mark.clean", `touch ${w.base}/ran; cat`], bound.worktree);
+  w.write({ a: "a\n" }, bound.worktree);
+  await land(w, bound);
+  expect(existsSync(join(w.base, "ran"))).toBe(false);
+});
+
 const HOSTILE = `[user]\nname = Test\nemail = test@example.invalid\n[alias]\nstatus = !false\n[color]\nui = always
 [diff]\nexternal = false\nnoprefix = true\nrenames = copies\nignoreSubmodules = all\n[merge]\nff = only\ndefault = union
 [status]\nshowUntrackedFiles = no\nshowStash = true\nrenames = copies\n[i18n]\ncommitEncoding = ISO-8859-1

@@ -148,3 +148,16 @@ test("members amended or redelivered during the checks are judged as they now ar
   expect(names).toEqual(["a", "b"]);
   expect(w.git(["ls-tree", "--name-only", "main"])).toBe("README.md\nc\ngood");
 });
+
+test("members that each add a test share the run with those put back, and one that guts a test stays", async () => {
+  const files = { "src/a.sh": "echo 1\n", "test/a.test.sh": 'test "$(sh src/a.sh)" = 1\n' };
+  const w = yard({ project: 'for file in test/*.test.sh; do sh "$file"; done', files });
+  const honest = (name) => w.add(name, undefined, { files: { [`test/${name}.test.sh`]: "true\n" } });
+  for (const name of ["b", "c", "d"]) await honest(name);
+  expect(await w.train()).toMatchObject({ names: [], runs: 2 });
+  await honest("e");
+  const { id } = await w.add("gutted", undefined, { files: { "src/a.sh": "echo 2\n", "test/a.test.sh": "true\n" } });
+  await w.ok(["review", id, "--satisfied", "--summary", "Fine"]);
+  await honest("f");
+  expect((await w.train()).names).toEqual(["gutted"]);
+});

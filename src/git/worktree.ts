@@ -1,4 +1,14 @@
-import { copyFileSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { randomHex } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -81,8 +91,20 @@ export interface WorktreeState {
 /** How many fields come before the path in each kind of `status --porcelain=v2` entry. */
 const FIELDS: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
+const HARMLESS = /^(core\.(sparsecheckout|sparsecheckoutcone|hookspath)|index\.sparse|user\.(name|email))$/;
+
+/** A worker can write its worktree's own settings, and those can name programs for our git to run. */
+async function setAsideSettings(repo: Repository, place: GitPlace): Promise<void> {
+  const file = join(place.gitDir, "config.worktree");
+  if (!existsSync(file)) return;
+  const { code, stdout } = await tryGit(repo, ["config", "--file", file, "--name-only", "-z", "--list"]);
+  if (code === 0 && rawFields(stdout).every((key) => HARMLESS.test(key))) return;
+  ifPresent(() => renameSync(file, `${file}.ignored`));
+}
+
 export async function readWorktree(repo: Repository, folder: string): Promise<WorktreeState> {
   const place = worktreePlace(repo, folder);
+  await setAsideSettings(repo, place);
   // Looking inside a submodule would run git on configuration that the worker wrote.
   const options = ["--untracked-files=all", "--ignore-submodules=dirty", "--no-renames", "--no-ahead-behind"];
   const status = async (env = {}): Promise<string[]> =>
