@@ -1,17 +1,21 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Contract, contracts } from "../core/contract.ts";
 import { unmet } from "../core/evidence.ts";
+import { localName } from "../core/ids.ts";
 import { few } from "../core/plain.ts";
 import { Refusal } from "../core/refusal.ts";
 import { readTarget } from "../git/refs.ts";
 import { signsCommits } from "../git/trees.ts";
 import { journal } from "../store/journal.ts";
-import type { Repository } from "../store/project.ts";
+import { type Repository, stateDir } from "../store/project.ts";
+import { namesIn } from "../system/files.ts";
 import { type Assessment, assessOne, type Offer } from "./assess.ts";
 import { judgeMerge } from "./candidate.ts";
 import { contractById } from "./find.ts";
 import { exclusively, hold, land } from "./landing.ts";
 import { type Receipt, receiptOf } from "./receipt.ts";
-import { releaseClosed } from "./release.ts";
+import { release, releaseClosed } from "./release.ts";
 import { type Delivered, isDelivered, makeCar, withRuling } from "./stack.ts";
 
 /** How often a landing starts over because the user moved the target under it. */
@@ -27,11 +31,39 @@ export async function changeAndPlace(
   change: () => Promise<Partial<Offer>> | Partial<Offer>,
 ): Promise<Receipt> {
   const { assessment, alsoLanded } = await exclusively(repo, async () => {
-    const assessment = await place(repo, id, await change());
-    return { assessment, alsoLanded: await placeDependents(repo, [id]) };
+    writeFileSync(stateDir(repo, markOf(id)), "");
+    try {
+      const assessment = await place(repo, id, await change());
+      return { assessment, alsoLanded: await placeDependents(repo, [id]) };
+    } finally {
+      if (!repo.signal.aborted) unmark(repo, id);
+    }
   });
+  const { state, lag } = contractById(repo, id);
+  // Another command may be releasing it, and the receipt should say how that ended.
+  if (state !== "open" && !lag) await release(repo, id);
   await releaseClosed(repo);
   return receiptOf(contractById(repo, id), assessment, { alsoLanded });
+}
+
+/** While this file exists, a contract may have a new fact that no attempt to land has followed. */
+const MARK = "placing-";
+const markOf = (id: string): string => MARK + localName(id);
+
+export function marked(repo: Repository): string[] {
+  return namesIn(repo.state)
+    .filter((name) => name.startsWith(MARK))
+    .map((name) => `kei/${name.slice(MARK.length)}`);
+}
+
+export function unmark(repo: Repository, id: string): void {
+  rmSync(join(repo.state, markOf(id)), { force: true });
+}
+
+/** Work that waits for an abandoned contract would wait for ever, so it is held and says why. */
+export function holdIfStranded(repo: Repository, contract: Contract): void {
+  const dead = contract.after.find((id) => journal(repo).get(contracts, id)?.state === "abandoned");
+  if (dead) hold(repo, contract, `It waits for ${dead}, which was abandoned. Drop that with amend --clear-after.`);
 }
 
 /** Lands one contract if every gate holds on the target as it stands. Call it inside `exclusively`. */
@@ -42,6 +74,7 @@ export async function place(repo: Repository, id: string, known: Partial<Offer> 
   const assessment = await assessOne(repo, { contract, commit, target, merged: known.merged });
   const { merged, waitingFor, requirements } = assessment;
   if (!isDelivered(contract) || commit !== contract.delivery.commit || !merged) return assessment;
+  holdIfStranded(repo, contract);
   if (waitingFor.length > 0 || unmet(requirements).length > 0 || merged.conflicts.length > 0) return assessment;
 
   const [judged] = await Promise.all([
@@ -50,7 +83,8 @@ export async function place(repo: Repository, id: string, known: Partial<Offer> 
   ]);
   if (!judged || !(await debtStillOpen(repo, contract))) return assessment;
   if (withRuling(repo, contract, judged.ruling) !== contract) return place(repo, id, { target, merged }, moves);
-  const outcome = await land(repo, target, [await makeCar(repo, contract, target.commit, judged)]);
+  const car = await holding(repo, contract, () => makeCar(repo, contract, target.commit, judged));
+  const outcome = car && (await land(repo, target, [car]));
   return outcome === "moved" && moves < MOST_MOVES ? place(repo, id, {}, moves + 1) : assessment;
 }
 
@@ -82,7 +116,7 @@ export async function debtStillOpen(repo: Repository, contract: Delivered): Prom
 }
 
 /** Tries whatever waits on those of `ids` that have landed, at any depth, and gives the ones that landed in turn. */
-export async function placeDependents(repo: Repository, ids: string[]): Promise<string[]> {
+export async function placeDependents(repo: Repository, ids: string[], except?: string): Promise<string[]> {
   const landed = ids.filter((id) => contractById(repo, id).state === "landed");
   const first = landed.length;
   const waiting =
@@ -93,7 +127,7 @@ export async function placeDependents(repo: Repository, ids: string[]): Promise<
       : [];
   for (const id of landed) {
     for (const dependent of waiting.filter(({ after }) => after.includes(id))) {
-      if (landed.includes(dependent.id)) continue;
+      if (landed.includes(dependent.id) || dependent.id === except) continue;
       await holding(repo, dependent, () => place(repo, dependent.id));
       if (contractById(repo, dependent.id).state === "landed") landed.push(dependent.id);
     }

@@ -1,5 +1,5 @@
-import type { Contract } from "../core/contract.ts";
-import { type Requirement, requirementsOf } from "../core/evidence.ts";
+import { type Contract, contracts } from "../core/contract.ts";
+import { type Requirement, requirementsOf, unmet } from "../core/evidence.ts";
 import { gatesOf } from "../core/gates.ts";
 import type { Assessment } from "./assess.ts";
 
@@ -35,6 +35,8 @@ export interface Receipt {
   conflicts: string[];
   held: string | null;
   lag: string | null;
+  /** A bind, landing or removal has begun and not ended. Unless a command is still at it, `reconcile` ends it. */
+  unfinished: boolean;
   landedAs: string | null;
   kept: string | null;
   stops: Stopped[];
@@ -67,6 +69,7 @@ export function receiptOf(contract: Contract, assessment?: Assessment, more: Par
     conflicts: open ? (assessment?.merged?.conflicts ?? []) : [],
     held: contract.held,
     lag: contract.lag,
+    unfinished: isUnfinished(contract, assessment),
     landedAs: contract.landedAs,
     kept: contract.kept,
     stops: [],
@@ -74,6 +77,13 @@ export function receiptOf(contract: Contract, assessment?: Assessment, more: Par
     alsoLanded: [],
     ...more,
   };
+}
+
+function isUnfinished(contract: Contract, now: Assessment | undefined): boolean {
+  const phase = contracts.phase(contract);
+  if (phase !== "delivered") return ["binding", "landing", "closing"].includes(phase);
+  if (!now?.merged?.tree || contract.held || now.commit !== contract.delivery?.commit) return false;
+  return now.waitingFor.length + unmet(now.requirements).length === 0;
 }
 
 /** Whatever gated a landed contract held when it landed. */

@@ -3,8 +3,10 @@ import { debtRecords } from "../core/debt-record.ts";
 import { checksOf } from "../core/gates.ts";
 import { localName } from "../core/ids.ts";
 import { asRefusal } from "../core/refusal.ts";
-import { setRef } from "../git/refs.ts";
-import { removeWorktree } from "../git/worktree.ts";
+import { git, tryGit } from "../git/git.ts";
+import { contains, setRef } from "../git/refs.ts";
+import { snapshotCommit } from "../git/trees.ts";
+import { removeWorktree, worktreeHeads } from "../git/worktree.ts";
 import { journal } from "../store/journal.ts";
 import { lockPath, type Repository, stateDir } from "../store/project.ts";
 import { tryLock, withLock } from "../system/lock.ts";
@@ -44,8 +46,8 @@ async function releaseLocked(repo: Repository, id: string): Promise<void> {
   const lag = (reason: string): void => void journal(repo).append(contracts, id, { kind: "lagged", reason });
   try {
     await markDebt(repo, contract);
+    if ((await runningCalls(repo, id)).length > 0) return;
     if (contract.worktreeState !== "removing") await keepWork(repo, contract);
-    if (journal(repo).count({ name: "call" }, { owner: id, phases: ["running"] }) > 0) return;
     const { setup } = contract.rules;
     if (setup.destroy?.length && hasWorktree(repo, contract)) {
       const { tearDown } = await import("./setup.ts");
@@ -67,6 +69,16 @@ async function releaseLocked(repo: Repository, id: string): Promise<void> {
   }
 }
 
+/** The calls that are alive in a contract's worktree. */
+export async function runningCalls(repo: Repository, id: string): Promise<string[]> {
+  const alive: string[] = [];
+  for (const call of journal(repo).index({ name: "call" }, { owner: id, phases: ["running"] })) {
+    const { state } = await (await import("../workers/recovery.ts")).currentCall(repo, call.id);
+    if (state === "running") alive.push(call.id);
+  }
+  return alive;
+}
+
 async function markDebt(repo: Repository, { id, debt, landedAs }: Contract): Promise<void> {
   if (!debt || !landedAs || journal(repo).get(debtRecords, debt)?.settled?.contract !== id) return;
   await (await import("../debts/settle.ts")).settleDebt(repo, debt, id, landedAs);
@@ -75,9 +87,30 @@ async function markDebt(repo: Repository, { id, debt, landedAs }: Contract): Pro
 /** Keeps whatever did not land: all of an abandoned contract's work, or edits made after a landed delivery. */
 async function keepWork(repo: Repository, contract: Contract): Promise<void> {
   const { id, delivery, state } = contract;
-  const work = hasWorktree(repo, contract) ? await readCandidate(repo, contract, "take-unresolved") : delivery;
-  if (!work || (state === "landed" && work.commit === delivery?.commit)) return;
+  const work = hasWorktree(repo, contract)
+    ? (await readCandidate(repo, contract, "take-unresolved")).commit
+    : await lastCommit(repo, contract);
+  if (!work || (state === "landed" && work === delivery?.commit)) return;
   const ref = refFor("kept", id);
-  await setRef(repo, ref, work.commit);
+  await setRef(repo, ref, contract.kept ? await withEarlier(repo, work, ref) : work);
   if (!contract.kept) journal(repo).append(contracts, id, { kind: "kept", ref });
+}
+
+/** Git still knows the HEAD of a worktree whose folder was deleted by hand. */
+async function lastCommit(
+  repo: Repository,
+  { kept, worktreeState, worktree, delivery }: Contract,
+): Promise<string | undefined> {
+  if (kept || worktreeState === "making") return kept ? undefined : delivery?.commit;
+  const head = (await worktreeHeads(repo)).get(worktree);
+  return head && head !== delivery?.head && /[^0]/.test(head) ? head : delivery?.commit;
+}
+
+/** A destroy hook may have deleted files since the earlier snapshot, which therefore stays in the history. */
+async function withEarlier(repo: Repository, work: string, ref: string): Promise<string> {
+  const { code, stdout } = await tryGit(repo, ["rev-parse", "--verify", ref]);
+  const earlier = stdout.toString().trim();
+  if (code !== 0 || (await contains(repo, work, earlier))) return work;
+  const tree = await git(repo, ["rev-parse", `${work}^{tree}`]);
+  return snapshotCommit(repo, { tree, parents: [work, earlier], message: "Later work" });
 }

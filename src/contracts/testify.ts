@@ -6,9 +6,9 @@ import { merge } from "../git/trees.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
 import { offeredWork } from "./candidate.ts";
-import { openContract } from "./find.ts";
+import { contractById, openContract } from "./find.ts";
 import { changeAndPlace } from "./placement.ts";
-import type { Receipt } from "./receipt.ts";
+import { type Receipt, receiptOf } from "./receipt.ts";
 import { recover } from "./recovery.ts";
 
 export interface Verdict {
@@ -22,7 +22,10 @@ export interface Verdict {
 
 /** Records a review, or a verdict on a custom gate, about the terms and the offered work as they are now. */
 export async function testify(repo: Repository, id: string, { seen, ...verdict }: Verdict): Promise<Receipt> {
-  await recover(repo);
+  await recover(repo, verdict.satisfied ? undefined : id);
+  const now = contractById(repo, id);
+  // The same verdict, repeated after a crash, finds that recovery has finished its work.
+  if (now.state === "landed" && verdict.satisfied && now.testimony[verdict.gate]?.[0]?.satisfied) return receiptOf(now);
   return changeAndPlace(repo, id, async () => {
     const contract = openContract(repo, id);
     const { gate } = verdict;

@@ -3,9 +3,9 @@ import { join, resolve } from "node:path";
 import { few } from "../core/plain.ts";
 import type { Repository } from "../store/project.ts";
 import { ifPresent, namesIn } from "../system/files.ts";
-import { type GitPlace, gitBytes, rawFields, rawInput, readable, tryGit } from "./git.ts";
+import { type GitPlace, git, gitBytes, rawFields, rawInput, readable, tryGit } from "./git.ts";
 import type { Target } from "./refs.ts";
-import type { Change, Entry } from "./trees.ts";
+import { type Change, changesBetween, type Entry } from "./trees.ts";
 import { parentsOf, rawPath, withIndex } from "./worktree.ts";
 
 const GITLINK = "160000";
@@ -26,7 +26,7 @@ function gitDirs(repo: Repository): string[] {
   return [repo.gitDir, ...namesIn(join(repo.gitDir, "worktrees")).map((name) => join(repo.gitDir, "worktrees", name))];
 }
 
-function checkoutOf(repo: Repository, target: Target): GitPlace | undefined {
+export function checkoutOf(repo: Repository, target: Target): GitPlace | undefined {
   const folder = target.checkout;
   if (!folder || !existsSync(folder)) return undefined;
   const linked = gitDirs(repo).find((dir) => resolve(dir, line(join(dir, "gitdir")) ?? "") === join(folder, ".git"));
@@ -81,22 +81,14 @@ export async function moveCheckout(
   const expected = files.every(({ raw, before }) => Boolean(before) === (stat(raw)?.isDirectory() === false));
   if (obstacles.length === 0 && expected && (await readTree()).code === 0) return undefined;
 
-  const present = files.filter(({ raw }) => stat(raw)?.isDirectory() === false).map(({ raw }) => raw);
-  const [staged, onDisk] = await Promise.all([
-    indexEntries(place, {}),
-    withIndex(repo, join(place.gitDir, "index"), async (env) => {
-      const hash = ["update-index", "--add", "--replace", "--info-only", "-z", "--stdin"];
-      await tryGit(place, hash, { env, input: rawInput(present) });
-      return indexEntries(place, env);
-    }),
-  ]);
+  const stateOf = await readStates(repo, place, folder, files);
   const arrived: string[] = [];
-  const exists = new Set(present);
   for (const { raw, before, after } of files) {
-    const inIndex = staged.get(raw);
-    const inFile = exists.has(raw) || inIndex?.sparse ? onDisk.get(raw) : undefined;
+    const { inIndex, inFile } = stateOf(raw);
+    // The path has moved already, so an edit in its file was made on top of the change.
+    if (same(inIndex, after) && !same(inFile, before)) continue;
     if ([inIndex, inFile].some((entry) => !same(entry, before) && !same(entry, after))) obstacles.push(raw);
-    else if (same(inFile, after) && !same(inIndex, after)) arrived.push(raw);
+    else if (!same(inFile, inIndex)) arrived.push(raw);
   }
   if (obstacles.length > 0) {
     return `Local edits in ${folder} are in the way: ${few(obstacles.map(readable))}. Commit, stash or move them.`;
@@ -114,7 +106,51 @@ export async function moveCheckout(
   }
 }
 
-function same(a: Entry | null | undefined, b: Entry | null): boolean {
+/** Takes `changes` that never reached the branch back out of its checkout. A path that the user has touched stays. */
+export async function retractCheckout(repo: Repository, target: Target, changes: Change[]): Promise<void> {
+  const place = checkoutOf(repo, target);
+  if (!place?.workTree) return;
+  const stateOf = await readStates(repo, place, place.workTree, changes);
+  const ours = changes.filter(({ raw, before, after }) => {
+    const { inIndex, inFile } = stateOf(raw);
+    const entries = (after ?? before)?.mode === GITLINK ? [inIndex] : [inIndex, inFile];
+    return entries.some((one) => same(one, after)) && entries.every((one) => same(one, before) || same(one, after));
+  });
+  if (ours.length === 0) return;
+  const tree = await withIndex(repo, null, async (env) => {
+    await git(repo, ["read-tree", target.commit], { env });
+    const rows = ours.map(({ raw, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.oid}\t${raw}`);
+    await git(repo, ["update-index", "-z", "--index-info"], { env, input: rawInput(rows) });
+    return git(repo, ["write-tree"], { env });
+  });
+  await moveCheckout(repo, { ...target, commit: tree }, target.commit, await changesBetween(repo, tree, target.commit));
+}
+
+/** What the index and the folder hold at the paths of `changes`. */
+async function readStates(
+  repo: Repository,
+  place: GitPlace,
+  folder: string,
+  changes: Change[],
+): Promise<(raw: string) => { inIndex: Entry | undefined; inFile: Entry | undefined }> {
+  const isFile = (raw: string): boolean => ifPresent(() => lstatSync(rawPath(folder, raw)))?.isDirectory() === false;
+  const isReal = (raw: string): boolean => isFile(raw) && !parentsOf(raw).some(isFile);
+  const present = new Set(changes.map(({ raw }) => raw).filter(isReal));
+  const [staged, onDisk] = await Promise.all([
+    indexEntries(place, {}),
+    withIndex(repo, join(place.gitDir, "index"), async (env) => {
+      const hash = ["update-index", "--add", "--replace", "--info-only", "-z", "--stdin"];
+      await tryGit(place, hash, { env, input: rawInput([...present]) });
+      return indexEntries(place, env);
+    }),
+  ]);
+  return (raw) => {
+    const inIndex = staged.get(raw);
+    return { inIndex, inFile: present.has(raw) || inIndex?.sparse ? onDisk.get(raw) : undefined };
+  };
+}
+
+function same(a: Entry | null | undefined, b: Entry | null | undefined): boolean {
   return a?.mode === b?.mode && a?.oid === b?.oid;
 }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../core/refusal.ts";
 import type { Repository } from "../store/project.ts";
@@ -49,8 +49,18 @@ export async function currentBranch(repo: Repository): Promise<string> {
   });
 }
 
+const PATIENT = ["-c", "core.filesRefLockTimeout=2000"];
+
+/** Sets a ref of our own. Nobody else writes those, so a lock that outlasts the wait is a killed git's. */
 export async function setRef(repo: Repository, ref: string, commit: string): Promise<void> {
+  if ((await tryGit(repo, [...PATIENT, "update-ref", ref, commit])).code === 0) return;
+  rmSync(join(repo.gitDir, `${ref}.lock`), { force: true });
   await git(repo, ["update-ref", ref, commit]);
+}
+
+/** False too for a commit that git has pruned. */
+export async function contains(repo: Repository, tip: string, commit: string): Promise<boolean> {
+  return (await tryGit(repo, ["merge-base", "--is-ancestor", commit, tip])).code === 0;
 }
 
 /** Moves a branch only from the commit that it is expected at. Gives git's reason when it did not. */
@@ -58,8 +68,7 @@ export async function moveBranch(
   repo: Repository,
   move: { branch: string; from: string; to: string; reason: string },
 ): Promise<string | undefined> {
-  const patient = ["-c", "core.filesRefLockTimeout=2000"];
-  const args = [...patient, "update-ref", "-m", move.reason, `refs/heads/${move.branch}`, move.to, move.from];
+  const args = [...PATIENT, "update-ref", "-m", move.reason, `refs/heads/${move.branch}`, move.to, move.from];
   const { code, stderr } = await tryGit(repo, args);
   return code === 0 ? undefined : stderr;
 }

@@ -34,7 +34,7 @@ export function contractRow(row: Receipt): string {
           row.conflicts.length > 0 && "conflict",
           row.held && `held: ${oneLine(row.held, 80)}`,
         ];
-  return `${head}\n  ${[...marks, row.lag && `lag: ${oneLine(row.lag, 80)}`].filter(Boolean).join("  ")}`;
+  return `${head}\n  ${[...marks, row.unfinished && !row.lag && "unfinished: keiyaku reconcile", row.lag && `lag: ${oneLine(row.lag, 80)}`].filter(Boolean).join("  ")}`;
 }
 
 const size = (rows: string[]): number => Buffer.byteLength(rows.join("\n"));

@@ -31,8 +31,9 @@ function nextStep({
   delivered,
   held,
   lag,
+  unfinished,
 }: Receipt): string | undefined {
-  if (lag) return "keiyaku reconcile";
+  if (lag || unfinished) return "keiyaku reconcile";
   if (state === "landed" || state === "abandoned") return undefined;
   if (conflicts.length > 0) return `keiyaku deliver ${id} --materialize-conflict`;
   const lacking = requirements.filter(({ gating, status }) => gating && status !== "satisfied");
