@@ -161,16 +161,19 @@ describe("the checkout", () => {
     if (where !== "nowhere") expect([w.read("a", folder), dirt(w, folder)]).toEqual(["new\n", ""]);
   });
 
-  test("may be missing, in a bare repository", async () => {
+  test.each(["a linked worktree", "a .git file"])("is missing in a bare repository reached by %s", async (way) => {
     const w = world();
     const [bare, cwd] = [join(w.base, "bare.git"), join(w.base, "side")];
     w.git(["clone", "-q", "--bare", w.root, bare]);
-    w.git(["worktree", "add", "-q", "-b", "side", cwd], bare);
+    if (way === "a .git file") w.write({ ".git": `gitdir: ${bare}\n` }, cwd);
+    else w.git(["worktree", "add", "-q", "-b", "side", cwd], bare);
     const { id, worktree } = await w.ok(["bind", "-", "--gates", "", "--target", "main"], { cwd, input: terms("Add") });
     w.commit({ added: "new\n" }, worktree);
     expect((await w.ok(["deliver", id], { cwd })).state).toBe("landed");
     expect(w.git(["show", "main:added"], cwd)).toBe("new");
-    expect([bare, cwd].flatMap((folder) => readdirSync(folder)).filter((name) => ["added", "index"].includes(name))).toEqual([]);
+    expect(
+      [bare, cwd].flatMap((folder) => readdirSync(folder)).filter((name) => ["added", "index"].includes(name)),
+    ).toEqual([]);
   });
 
   test("stays sparse", async () => {

@@ -4,7 +4,8 @@ import { deal, terms } from "./support/deal.js";
 import { world } from "./support/world.js";
 
 const STEPS = 70;
-const VERBS = "edit spoil deliver deliver deliver verify verify train approve approve approve reject amend move close rewind abandon";
+const VERBS =
+  "edit spoil deliver deliver deliver verify verify train approve approve approve reject amend move close rewind abandon";
 const GATES = [["reviewed", "verified"], ["verified"], ["reviewed"]];
 
 /** The model knows only the commands that were typed and what git says, never the journal or a receipt. */
@@ -26,7 +27,8 @@ async function play(seed) {
     }
   };
   const script = (c) => `grep -q ok ${c.file} && grep -q open door # ${c.version}`;
-  const passes = (c, tree) => /ok/.test(w.git(["show", `${tree}:${c.file}`])) && /open/.test(w.git(["show", `${tree}:door`]));
+  const passes = (c, tree) =>
+    /ok/.test(w.git(["show", `${tree}:${c.file}`])) && /open/.test(w.git(["show", `${tree}:door`]));
   const edit = (c, word) => w.commit({ [c.file]: `${word} ${serial++}\n` }, c.worktree);
   const review = (satisfied) => (c) => {
     const commit = c.delivery ?? head(c);
@@ -75,7 +77,10 @@ async function play(seed) {
     const { code, err } = await w.keiyaku(args);
     expect(code, `${args.join(" ")}: ${err}`).toBeLessThan(verb === "amend" ? 1 : 2);
     const top = treeOf("main");
-    for (const commit of w.git(["rev-list", "--reverse", `${before}..main`]).split("\n").filter(Boolean)) {
+    for (const commit of w
+      .git(["rev-list", "--reverse", `${before}..main`])
+      .split("\n")
+      .filter(Boolean)) {
       const c = live.find(({ id }) => w.git(["log", "-1", "--format=%B", commit]).includes(id));
       expect(treeOf(commit)).toBe(merged(`${commit}~`, c.delivery));
       const verdict = c.reviews.find(({ version, commit }) => version === c.version && commit === c.delivery);
@@ -92,7 +97,8 @@ async function play(seed) {
       landings++;
     }
     // A train also leaves evidence with a lone member that it does not land.
-    if (verb === "train") for (const c of live) if (c.delivery) c.runs.add(`${c.version} ${merged("main", c.delivery)}`);
+    if (verb === "train")
+      for (const c of live) if (c.delivery) c.runs.add(`${c.version} ${merged("main", c.delivery)}`);
     expect([w.git(["merge-base", before, "main"]), w.git(["status", "--porcelain"])]).toEqual([before, ""]);
   }
   return landings;
