@@ -91,7 +91,7 @@ describe("after a crash", () => {
     const left = () => readdirSync(join(w.root, ".git/keiyaku")).filter((name) => /^index-/.test(name));
     expect(left()).toHaveLength(1);
     w.write({ "later.cjs": "const now = Date.now; Date.now = () => now() + 7200000;" }, w.base);
-    await w.ok(["abandon", id], { env: { NODE_OPTIONS: `--require ${w.base}/later.cjs` } });
+    await w.ok(["reconcile"], { env: { NODE_OPTIONS: `--require ${w.base}/later.cjs` } });
     expect(left()).toEqual([]);
   });
 

@@ -1,23 +1,16 @@
-import { rmSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { contracts } from "../core/contract.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
-import { namesIn } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { exclusively } from "./landing.ts";
 import { holding, marked, place, placeDependents, unmark } from "./placement.ts";
 import { releaseClosed, worktreeLock } from "./release.ts";
-
-/** No command uses a private index for this long. */
-const INDEX_MS = 3_600_000;
 
 /**
  * Finishes what a crash left. Every writing verb starts with this, which runs no git when there is nothing.
  * A verb that speaks against a contract names it as `withdrawn`, so that recovery does not land it first.
  */
 export async function recover(repo: Repository, withdrawn?: string): Promise<void> {
-  dropOldIndexes(repo);
   const left = journal(repo).index(contracts, { phases: ["binding", "landing", "closing"] });
   if (left.length === 0 && marked(repo).length === 0) return;
   for (const { id } of left.filter(({ phase }) => phase === "binding")) abandonIfOrphaned(repo, id);
@@ -34,13 +27,6 @@ export async function recover(repo: Repository, withdrawn?: string): Promise<voi
   };
   if (cut.length > 0 || marked(repo).length > 0) await exclusively(repo, placeAgain, withdrawn);
   await releaseClosed(repo);
-}
-
-function dropOldIndexes(repo: Repository): void {
-  for (const name of namesIn(repo.state).filter((name) => /^index-[0-9a-f]+(\.lock)?$/.test(name))) {
-    const stat = statSync(join(repo.state, name), { throwIfNoEntry: false });
-    if (stat && Date.now() - stat.ctimeMs > INDEX_MS) rmSync(join(repo.state, name), { force: true });
-  }
 }
 
 /** A bind that died never gave its id to anyone. Abandoning it frees its debt. */
