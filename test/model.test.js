@@ -75,7 +75,8 @@ async function play(seed) {
     if (!args) continue;
     const before = tip();
     const { code, err } = await w.keiyaku(args);
-    expect(code, `${args.join(" ")}: ${err}`).toBeLessThan(verb === "amend" ? 1 : 2);
+    expect(code, `${args.join(" ")}: ${err}`).toBeLessThan(2);
+    if (verb === "amend") expect(err).toBe("");
     const top = treeOf("main");
     for (const commit of w
       .git(["rev-list", "--reverse", `${before}..main`])

@@ -32,7 +32,7 @@ export interface AmendReceipt extends Receipt {
 }
 
 export async function amendContract(repo: Repository, id: string, request: Amendment): Promise<AmendReceipt> {
-  await recover(repo);
+  await recover(repo, id);
   let changed: AmendReceipt["changed"] = [];
   const receipt = await changeAndPlace(repo, id, async () => {
     const contract = openContract(repo, id);

@@ -29,24 +29,27 @@ export function hookLog(repo: Repository, id: string): string {
 /** Releases every closed contract that nobody else is releasing. One whose hook failed waits for `reconcile`. */
 export async function releaseClosed(repo: Repository): Promise<void> {
   for (const { id, lag } of journal(repo).list(contracts, { phases: ["closing"] })) {
-    const unlock = lag ? undefined : tryLock(worktreeLock(repo, id));
-    if (unlock) await releaseLocked(repo, id).finally(unlock);
+    if (lag) continue;
+    const busy = (await runningCalls(repo, id)).length > 0;
+    const unlock = tryLock(worktreeLock(repo, id));
+    if (unlock) await releaseLocked(repo, id, busy).finally(unlock);
   }
 }
 
 /** Waits its turn, and tries again even after a failed hook. */
-export function release(repo: Repository, id: string): Promise<void> {
-  return withLock(worktreeLock(repo, id), repo.signal, () => releaseLocked(repo, id));
+export async function release(repo: Repository, id: string): Promise<void> {
+  const busy = (await runningCalls(repo, id)).length > 0;
+  return withLock(worktreeLock(repo, id), repo.signal, () => releaseLocked(repo, id, busy));
 }
 
 /** Every step may be repeated, and none removes anything before the work is under a ref. */
-async function releaseLocked(repo: Repository, id: string): Promise<void> {
+async function releaseLocked(repo: Repository, id: string, busy: boolean): Promise<void> {
   const contract = contractById(repo, id);
   if (contract.state === "open" || contract.worktreeState === "released") return;
   const lag = (reason: string): void => void journal(repo).append(contracts, id, { kind: "lagged", reason });
   try {
     await markDebt(repo, contract);
-    if ((await runningCalls(repo, id)).length > 0) return;
+    if (busy) return;
     if (contract.worktreeState !== "removing") await keepWork(repo, contract);
     const { setup } = contract.rules;
     if (setup.destroy?.length && hasWorktree(repo, contract)) {
@@ -69,7 +72,7 @@ async function releaseLocked(repo: Repository, id: string): Promise<void> {
   }
 }
 
-/** The calls that are alive in a contract's worktree. */
+/** The calls that are alive in a contract's worktree. Ending a dead one takes the worktree's lock, so do not hold it. */
 export async function runningCalls(repo: Repository, id: string): Promise<string[]> {
   const alive: string[] = [];
   for (const call of journal(repo).index({ name: "call" }, { owner: id, phases: ["running"] })) {
