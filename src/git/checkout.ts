@@ -32,6 +32,8 @@ export function checkoutOf(repo: Repository, target: Target): GitPlace | undefin
   const linked = gitDirs(repo).find((dir) => resolve(dir, line(join(dir, "gitdir")) ?? "") === join(folder, ".git"));
   if (linked && linked !== repo.gitDir)
     return { gitDir: linked, commonDir: repo.gitDir, workTree: folder, env: repo.env };
+  // Git lists a bare repository as the checkout of its HEAD.
+  if (folder === repo.gitDir && /^\s*bare\s*=\s*true/im.test(line(join(folder, "config")) ?? "")) return undefined;
   // Git reports a submodule's checkout, or one with a separate git directory, by that directory.
   const own = folder !== repo.gitDir ? folder : repo.checkoutGitDir === repo.gitDir ? repo.root : undefined;
   return own ? { gitDir: repo.gitDir, workTree: own, env: repo.env } : undefined;
