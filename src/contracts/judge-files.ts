@@ -60,7 +60,9 @@ export function examiner(
       const { path, before, after } = change;
       const [old, text] = [textOf(before), textOf(after)];
       const isPlain = isFile(after) && (!before || isFile(before));
-      const stays = !before && covers(reaches[1].named, path);
+      // A check that names `node_modules/.bin/jest` means what setup installs.
+      const isInstalled = kindByName(path.replace(/[^/]*$/, ""), false) === "runner";
+      const stays = !before && !isInstalled && covers(reaches[1].named, path);
       if (!kind && isPlain) {
         const restored = await withRunnerSettings(path, old, text);
         const isWhole = restored === old;

@@ -131,18 +131,25 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
       }
     }
     const folders = [...known];
+    const goals = reading.leads.flatMap((lead) => ("goals" in lead ? lead.goals : []));
     for (const word of own ? reading.words : []) {
-      for (const path of meanings(word, folders)) if (!existing.has(path)) reach.named.add(path);
+      // A bare word such as `pytest` or `check` names a program or a goal, and no file may answer to it.
+      const isPath = /[./]/.test(word) || kindByName(`${word}/`, false) === "test";
+      if (!isPath || goals.includes(word)) continue;
+      const module = `${word.replaceAll(".", "/")}.py`;
+      for (const name of kindByName(module, true) === "test" ? [word, module] : [word]) {
+        for (const path of meanings(name, folders)) if (!existing.has(path)) reach.named.add(path);
+      }
     }
     for (const lead of reading.leads) {
       for (const meant of meanings(lead.name, folders)) {
         for (const path of find(meant, lead)) {
-          const isOwn = own && !target.has(path) && !meant.includes("*") && reading.words.includes(lead.name);
-          if (own && from && !target.has(path) && kindByName(path, true) !== "runner") reach.named.add(path);
-          if (isOwn) reach.named.add(path);
+          const isNamed = own && !target.has(path) && !meant.includes("*") && kindByName(path, true) !== "runner";
+          if (isNamed) reach.named.add(path);
+          const isOwn = own && reach.named.has(path);
           if (judges(path, lead, from)) reach.judging.add(path);
-          else if (lead.type !== "package" && !(own && reach.named.has(path) && kindByName(path, true))) continue;
-          visit({ path, lead, folders, own: isOwn || (own && reach.named.has(path)) });
+          else if (lead.type !== "package" && !(isOwn && kindByName(path, true))) continue;
+          visit({ path, lead, folders, own: isOwn });
         }
       }
     }

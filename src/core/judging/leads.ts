@@ -1,4 +1,4 @@
-import { commandsOf } from "./shell.ts";
+import { commandsOf, EITHER } from "./shell.ts";
 
 /** Something that a script points at, by a name that is still to be found in the tree. */
 export type Lead =
@@ -99,11 +99,12 @@ export function readShell(script: string, wholly = false, reading = emptyReading
       }
     }
   }
+  if (depth === 0) reading.leads = leads.flatMap((lead) => lead.name.split(EITHER).map((name) => ({ ...lead, name })));
   return reading;
 }
 
 const SETUP_KEY =
-  /\b(?:setup\w*|global(?:Setup|Teardown)|require|import|file|loader|reporters?|(?:test)?(?:Runner|Environment|Sequencer|ResultsProcessor)|runner|environment|resolver|preset|transform|snapshotSerializers|script-shell|node-options|preload|before|node-?arg\w*)["']?\s*[:=]\s*(\[[^\]]{0,4000}|\{[^}]{0,4000}|.*(?:\n\s*- .*)*)/gi;
+  /\b(?:setup\w*|global(?:Setup|Teardown)|require|import|file|loader|reporters?|(?:test)?(?:Runner|Environment|Sequencer|ResultsProcessor)|runner|environment|resolver|preset|transform|snapshotSerializers|script-shell|node-options|preload|before|node-?arg\w*)["']?\s*[:=]\s*("[^"\n]*"|'[^'\n]*'|\[[^\]]{0,4000}|\{[^}]{0,4000}|.*(?:\n\s*- .*)*)/gi;
 
 /** The files that a runner's configuration tells it to load. */
 export function readConfig(text: string): Lead[] {

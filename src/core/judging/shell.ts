@@ -8,6 +8,8 @@ export interface Command {
 
 /** Stands for text that is only known when the script runs. */
 export const UNKNOWN = "\u0001";
+/** Parts the values of a loop variable. */
+export const EITHER = "\u0002";
 const MAX_WORD = 4096;
 const PREFIX =
   /^(if|then|else|elif|do|while|until|!|\{|time|exec|command|env|export|local|readonly|nice|nohup|timeout|xargs|cross-env|npx|bunx|c8|nyc|-.*|[\d.]+[smh]?)$/;
@@ -38,7 +40,7 @@ export function commandsOf(script: string): Command[] {
   const endCommand = (piped: boolean): void => {
     endWord();
     const { words, inputs } = now;
-    if (words[0] === "for") variables.set(words[1] ?? "", words.slice(3).join(" ").slice(0, MAX_WORD));
+    if (words[0] === "for") variables.set(words[1] ?? "", words.slice(3).join(EITHER).slice(0, MAX_WORD));
     let start = 0;
     for (; start < words.length; start++) {
       const [, name, value = ""] = /^(\w+)=(.*)/s.exec(words[start] ?? "") ?? [];
@@ -67,8 +69,9 @@ export function commandsOf(script: string): Command[] {
       add("");
     } else if (/^\$./.test(token)) {
       const [, name = "", fallback] = /^\$\{?(\w*)(?::?[-=](.*)\})?/.exec(token) ?? [];
-      const [first = "", ...others] = (variables.get(name) ?? fallback ?? UNKNOWN).split(" ");
-      add(first);
+      const value = variables.get(name) ?? fallback ?? UNKNOWN;
+      const [first = "", ...others] = now.quoted ? [value] : value.split(" ");
+      add(first.replaceAll(EITHER, EITHER + (now.word ?? "").slice(0, 200)));
       for (const other of others) {
         endWord();
         add(other);
