@@ -84,6 +84,7 @@ test.each([
 
 test.each([
   ["bash -o pipefail tools/a.sh | tee log", ["tools/a.sh"]],
+  ["sh tools/a.sh > run.log", ["tools/a.sh"]],
   ["grep x src/a # bash a.sh", []],
   ["node cli/a.js | diff - want.txt", ["want.txt"]],
   ['test "$(python3 tool.py)" = 3', []],

@@ -1,4 +1,4 @@
-import { commandsOf, EITHER } from "./shell.ts";
+import { commandsOf, EITHER, UNKNOWN } from "./shell.ts";
 
 /** Something that a script points at, by a name that is still to be found in the tree. */
 export type Lead =
@@ -56,7 +56,7 @@ export function readShell(script: string, wholly = false, reading = emptyReading
     if (first.includes("/")) leads.push({ type: "program", name: first, observed });
     const loaded = after(LOADING);
     if (/^(diff|cmp|comm)$/.test(program)) {
-      const files = [...operands, ...command.inputs];
+      const files = [...operands, ...command.inputs].filter((name) => name !== UNKNOWN);
       const expected = files.filter((name) => EXPECTED.test(name));
       for (const name of expected) leads.push({ type: "data", name });
       if (expected.length === 0) for (const name of files) leads.push({ type: "program", name, observed: false });

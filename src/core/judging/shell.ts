@@ -33,7 +33,7 @@ export function commandsOf(script: string): Command[] {
     if (now.word === undefined) return;
     if (now.redirect === "<") now.inputs.push(now.word);
     else if (!now.redirect) now.words.push(now.word);
-    else if (/^[1&]?>/.test(now.redirect) && !now.word.startsWith("/dev/")) now.kept = true;
+    else if (/^[1&]?>/.test(now.redirect) && !/^\/dev\/|\blog$/.test(now.word)) now.kept = true;
     now.word = undefined;
     now.redirect = "";
   };
