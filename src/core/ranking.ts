@@ -53,7 +53,7 @@ function scoreOf(candidate: Candidate, weights: Weights, testsFailing: boolean):
 }
 
 /** Fractional weights leave rounding errors, which must not decide a tie. */
-function rounded(score: number): number {
+export function rounded(score: number): number {
   return Number.isInteger(score) ? score : Math.round(score * 1e9) / 1e9 + 0;
 }
 
