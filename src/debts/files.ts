@@ -6,23 +6,23 @@ import { selectId } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Project } from "../store/project.ts";
 import { ifPresent, readText } from "../system/files.ts";
-
-const FOLDER = ".keiyaku/debts";
+import { LEDGER, refuseUnmigrated } from "./task-board.ts";
 
 /** The files of the ledger, by id. Each is a path from the ledger's folder, with `/` between its parts. */
 export type DebtFiles = Map<string, string>;
 
 export function debtPath(project: Project, file = ""): string {
-  return join(project.root, FOLDER, file);
+  return join(project.root, LEDGER, file);
 }
 
 /** How messages name a debt's file. */
 export function debtName(file: string): string {
-  return `${FOLDER}/${file}`;
+  return `${LEDGER}/${file}`;
 }
 
 /** Hidden files are editors' and our own drafts. Links to folders are not followed, as they may loop. */
 export function debtFiles(project: Project): DebtFiles {
+  refuseUnmigrated(project);
   const files: DebtFiles = new Map();
   const folders = [""];
   for (const folder of folders) {

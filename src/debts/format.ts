@@ -67,7 +67,7 @@ interface Front extends NonNullable<ReturnType<typeof splitFrontMatter>> {
   broken(offset: number, problem: string): Refusal;
 }
 
-function readFront(text: string, name: string): Front {
+export function readFront(text: string, name: string): Front {
   const parts = splitFrontMatter(text);
   const broken = (offset: number, problem: string): Refusal => {
     const line = text.slice(0, (parts?.opening.length ?? 0) + offset).split(LINE_END).length;

@@ -19,8 +19,8 @@ export async function settleDebt(project: Project, id: string, contract: string,
   });
   if (!settled) return;
   await withLedgerLock(project, async () => {
-    const file = debtFiles(project).get(id);
     try {
+      const file = debtFiles(project).get(id);
       if (file) await rewriteDebtFile(project, file, ({ state }) => (state === "open" ? { state: "done" } : {}));
     } catch (error) {
       // The journal has the settlement, so a file that cannot be read or written holds nothing up.

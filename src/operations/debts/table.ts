@@ -8,4 +8,5 @@ export const debtOperations = {
   "debt show": () => import("./show.ts"),
   "debt accept": () => import("./accept.ts"),
   "debt done": () => import("./done.ts"),
+  "debt migrate": () => import("./migrate.ts"),
 } satisfies Table;

@@ -5,6 +5,7 @@ import type { DebtRow } from "../../debts/rows.ts";
 import type { debtOperations } from "../../operations/debts/table.ts";
 import { columns, lines, more, some } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
+import { migrationText } from "./migration.ts";
 
 const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", proposed: "?", done: "✓", drop: "-" };
 
@@ -65,6 +66,7 @@ export const renderers: Renderers<typeof debtOperations> = {
     const table = columns(facts.flatMap(([name, value]) => (value ? [[`  ${name}`, value]] : [])));
     return lines(row(debt), table, debt.body !== "" && `\n${debt.body}`);
   },
+  "debt migrate": migrationText,
   "debt done": ({ id, title, changed, unblocked, contract }) =>
     lines(
       `✓ ${id} · ${changed ? "done" : "done already"} · ${title}`,
