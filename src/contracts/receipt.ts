@@ -39,6 +39,7 @@ export interface Receipt {
   unfinished: boolean;
   landedAs: string | null;
   kept: string | null;
+  keptNested: string | null;
   stops: Stopped[];
   /** Project checks that fail on the target alone, which is not this contract's doing. */
   redOnTarget: string[];
@@ -72,6 +73,7 @@ export function receiptOf(contract: Contract, assessment?: Assessment, more: Par
     unfinished: isUnfinished(contract, assessment),
     landedAs: contract.landedAs,
     kept: contract.kept,
+    keptNested: contract.keptNested ?? null,
     stops: [],
     redOnTarget: [],
     alsoLanded: [],

@@ -64,7 +64,9 @@ async function releaseLocked(repo: Repository, id: string, busy: boolean): Promi
     }
     if (checksOf(contract).length > 0) (await import("./check-run.ts")).dropScenes(repo, localName(id));
     journal(repo).append(contracts, id, { kind: "removing" });
-    await removeWorktree(repo, contract.worktree);
+    await removeWorktree(repo, contract.worktree, (folder) =>
+      journal(repo).append(contracts, id, { kind: "kept-nested", folder }),
+    );
     journal(repo).append(contracts, id, { kind: "released" });
   } catch (error) {
     if (repo.signal.aborted) throw error;
@@ -72,7 +74,7 @@ async function releaseLocked(repo: Repository, id: string, busy: boolean): Promi
   }
 }
 
-/** The calls that are alive in a contract's worktree. Ending a dead one takes the worktree's lock, so do not hold it. */
+/** The calls that are alive in a contract's worktree. */
 export async function runningCalls(repo: Repository, id: string): Promise<string[]> {
   const alive: string[] = [];
   for (const call of journal(repo).index({ name: "call" }, { owner: id, phases: ["running"] })) {

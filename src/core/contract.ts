@@ -115,6 +115,7 @@ export type ContractFact =
   | { kind: "landed"; commit: string }
   | { kind: "abandoned"; reason: string }
   | { kind: "kept"; ref: string }
+  | { kind: "kept-nested"; folder: string }
   | { kind: "lagged"; reason: string }
   /** The work is kept, and from here on the worktree may be partial. */
   | { kind: "removing" }
@@ -142,6 +143,8 @@ export interface Contract extends Binding, Origin {
   landedAs: string | null;
   /** The ref that keeps work that did not land. */
   kept: string | null;
+  /** The folder that keeps work done in nested repositories, which no ref can. */
+  keptNested?: string;
 }
 
 /** Phases of a contract that is neither landed nor abandoned, and so holds its debt. */
@@ -222,6 +225,8 @@ function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound
       return { state: "landed", intent: null, held: null, lag: null, landedAs: fact.commit };
     case "abandoned":
       return { state: "abandoned", held: null, lag: null };
+    case "kept-nested":
+      return { keptNested: fact.folder };
     case "kept":
       return { kept: fact.ref };
     case "lagged":

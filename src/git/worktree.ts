@@ -53,11 +53,12 @@ function canRead(path: Buffer): boolean {
   return ((ifPresent(() => lstatSync(path))?.mode ?? 0) & 0o500) === 0o500;
 }
 
-/** Deletes a worktree, so keep its work first. Repositories inside it that hold work are moved aside. */
-export async function removeWorktree(repo: Repository, folder: string): Promise<void> {
+/** Deletes a worktree, so keep its work first. Repositories inside it that hold work are moved to a folder. */
+export async function removeWorktree(repo: Repository, folder: string, moved?: (home: string) => void): Promise<void> {
   const nested = repositoriesIn(folder);
   if (nested.length > 0 || existsSync(join(worktreePlace(repo, folder).gitDir, "modules"))) {
     const home = await (await import("./nested.ts")).keepNested(repo, folder, nested);
+    if (home) moved?.(home);
     if (home) repo.progress({ event: "kept", message: `Work in nested repositories is kept in ${home}` });
   }
   remove(folder);

@@ -7,7 +7,6 @@ import { ifPresent, readTail } from "../system/files.ts";
 import { tryLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
 import { relayPath } from "./control.ts";
-import { recordEnding } from "./ending.ts";
 import { callFile } from "./order.ts";
 
 /** A call as it truly is: if its supervisor has died, its processes are swept and its ending is recorded first. */
@@ -28,7 +27,7 @@ export async function currentCall(project: Project, id: string): Promise<Call> {
     const ending: Omit<Ending, "answer"> = call.killAsked
       ? { state: "killed", fault: null }
       : { state: "failed", fault };
-    return await recordEnding(project, id, { answer: "", ...ending });
+    return journal(project).append(calls, id, { kind: "ended", answer: "", ...ending });
   } finally {
     release();
   }

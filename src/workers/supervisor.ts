@@ -7,7 +7,6 @@ import type { Project } from "../store/project.ts";
 import { tryLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
 import { listen, relayPath, socketPath } from "./control.ts";
-import { recordEnding } from "./ending.ts";
 import { launchProgram } from "./launcher.ts";
 import { callFile, type Order } from "./order.ts";
 import type { Outcome, Program, Setting } from "./provider.ts";
@@ -80,7 +79,7 @@ export async function supervise(order: Order, stop: AbortController, started: ()
   ]);
   await closeRelay();
   record({ type: "ended", ...ending });
-  if (book.current) await recordEnding(project, id, ending);
+  if (book.current) book.append(calls, id, { kind: "ended", ...ending });
   unlisten();
   release();
 }

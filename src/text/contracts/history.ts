@@ -25,6 +25,8 @@ function detail(fact: ContractFact, requirements: Requirement[]): string {
       return `broke ${checkLabel(fact.check)}`;
     case "landing":
       return `${short(fact.from)} to ${short(fact.to)}`;
+    case "kept-nested":
+      return fact.folder;
     case "kept":
       return fact.ref;
     default:

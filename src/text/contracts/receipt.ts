@@ -67,6 +67,7 @@ export function renderReceipt(receipt: Receipt, heading?: string): string {
     receipt.held && `  held: ${receipt.held}`,
     receipt.lag && indent(`lag: ${receipt.lag}`),
     landedAs && debt && `  settled ${debt}`,
+    receipt.keptNested && `  nested repositories kept in ${receipt.keptNested}`,
     receipt.kept && `  ${landedAs ? "later edits" : "work"} kept at ${receipt.kept}`,
     receipt.alsoLanded.length > 0 && `  then landed ${few(receipt.alsoLanded)}`,
     step && `→ ${step}`,
