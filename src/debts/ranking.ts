@@ -3,7 +3,7 @@ import { type DebtHead, LEAST_URGENT } from "../core/debt.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { countReached, firstSources } from "../core/graph.ts";
 import type { Page } from "../core/page.ts";
-import { BASE_WEIGHTS, describeTerms, rank, type Scored } from "../core/ranking.ts";
+import { BASE_WEIGHTS, describeTerms, rank, type Scored, type Weights } from "../core/ranking.ts";
 import { targets } from "../core/target.ts";
 import { findMode } from "../loop/modes.ts";
 import { journal } from "../store/journal.ts";
@@ -13,10 +13,16 @@ import { type Ledger, openDebts, readLedger, statusOf } from "./ledger.ts";
 export interface RankedDebt extends DebtHead, Scored {
   /** One line: the terms of the score, and whether it takes its urgency from a debt that waits on it. */
   why: string;
+  /** The priority that the formula read, where higher is more urgent. */
+  urgency: number;
 }
 
 export interface RankOptions {
   mode?: string | undefined;
+  /** Used instead of the mode's. */
+  weights?: Weights;
+  /** Counts tests as failing, whatever the journal says. */
+  testsFailing?: boolean;
 }
 
 const UNBLOCK_LIMIT = 3;
@@ -30,7 +36,7 @@ export async function rankDebts(project: Project, options: RankOptions = {}): Pr
 export function rankLedger(
   project: Project,
   ledger: Ledger,
-  { mode, limit }: RankOptions & { limit?: number },
+  { mode, limit, ...given }: RankOptions & { limit?: number },
 ): Page<RankedDebt> {
   const chosen = mode === undefined ? undefined : findMode(mode, join(project.root, ".keiyaku", "modes"));
   const facts = journal(project);
@@ -61,11 +67,11 @@ export function rankLedger(
         urgent,
       };
     });
-  const testsFailing = facts.count(targets, { phases: ["red"] }) > 0;
-  const ranked = rank(candidates, { ...BASE_WEIGHTS, ...chosen?.weights }, testsFailing, limit);
+  const testsFailing = given.testsFailing || facts.count(targets, { phases: ["red"] }) > 0;
+  const ranked = rank(candidates, { ...BASE_WEIGHTS, ...chosen?.weights, ...given.weights }, testsFailing, limit);
   const rows = ranked.map(({ item: { debt, urgent }, score, terms }) => {
     const inherited = urgent === debt ? "" : `; a P${urgent.priority} debt waits on it`;
-    return { ...debt, score, terms, why: describeTerms(terms) + inherited };
+    return { ...debt, score, terms, urgency: LEAST_URGENT - urgent.priority, why: describeTerms(terms) + inherited };
   });
   return { rows, total: candidates.length };
 }
