@@ -41,7 +41,7 @@ export function debtText(front: Record<string, FrontValue | undefined>, body: st
   return `---\n${lines.join("")}---\n${body && `${body}\n`}`;
 }
 
-function fenced(info: string, content: string): string {
+export function fenced(info: string, content: string): string {
   const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   return `${fence}${info}\n${content}\n${fence}`;

@@ -18,6 +18,8 @@ export interface DebtFields {
   infoGain: number;
   /** The call of the worker that added it, until someone accepts it. */
   proposedBy: string | null;
+  /** Where it was imported from, as `<format>:<backlog>#<id>`. */
+  source: string | null;
   createdAt: string | null;
   updatedAt: string | null;
 }
@@ -59,6 +61,7 @@ export function blankDebt(title: string): DebtFields {
     risk: 1,
     infoGain: 0,
     proposedBy: null,
+    source: null,
     createdAt: null,
     updatedAt: null,
   };

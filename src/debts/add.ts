@@ -24,7 +24,7 @@ export type NewDebt = { title: string } & Optional<
 >;
 
 /** Leaves room under the limit on reading for what a later rewrite adds. */
-const SIZE_LIMIT = MEBIBYTE / 2;
+export const SIZE_LIMIT = MEBIBYTE / 2;
 
 /** `vet` sees the debt as it would be stored, and may refuse it. */
 export async function addDebt(project: Project, input: NewDebt, vet?: (debt: Debt) => Promise<void>): Promise<Debt> {
@@ -74,7 +74,7 @@ export async function addDebt(project: Project, input: NewDebt, vet?: (debt: Deb
   });
 }
 
-function namespacePrefix(namespace: string | undefined): string {
+export function namespacePrefix(namespace: string | undefined): string {
   const parts = namespace ? namespace.normalize().replace(/\/$/, "").split("/") : [];
   if (parts.length > 8 || parts.some((part) => !/^(?!\.)[^\s\p{C}\\:*?"<>|]{1,60}$/u.test(part))) {
     throw usage(

@@ -49,6 +49,7 @@ const READERS: Record<keyof DebtFields, Reader> = {
   risk: measure,
   infoGain: measure,
   proposedBy: words,
+  source: words,
   createdAt: words,
   updatedAt: words,
 };

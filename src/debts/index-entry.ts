@@ -12,12 +12,12 @@ const NONE = Object.freeze([] as string[]) as string[];
 // biome-ignore format: the order is the format
 function pack(d: DebtHead): readonly [
   string, DebtHead["state"], number, string, number, number, number, number,
-  string[] | 0, string[] | 0, string[] | 0, string | null, string, string | null, string | null, string | null,
+  string[] | 0, string[] | 0, string[] | 0, string | null, string, string | null, string | null, string | null, string | null,
 ] {
   const some = (ids: string[]): string[] | 0 => (ids.length > 0 ? ids : 0);
   return [
     d.title, d.state, d.priority, d.kind, d.impact, d.effort, d.risk, d.infoGain,
-    some(d.needs), some(d.supersedes), some(d.relates), d.parent, d.note, d.createdAt, d.updatedAt, d.proposedBy,
+    some(d.needs), some(d.supersedes), some(d.relates), d.parent, d.note, d.createdAt, d.updatedAt, d.proposedBy, d.source,
   ];
 }
 
@@ -26,7 +26,7 @@ export function unpack(id: string, p: Packed): DebtHead {
   return {
     id, title: p[0], state: p[1], priority: p[2], kind: p[3], impact: p[4], effort: p[5], risk: p[6], infoGain: p[7],
     needs: p[8] || NONE, supersedes: p[9] || NONE, relates: p[10] || NONE,
-    parent: p[11], note: p[12], createdAt: p[13], updatedAt: p[14], proposedBy: p[15],
+    parent: p[11], note: p[12], createdAt: p[13], updatedAt: p[14], proposedBy: p[15], source: p[16],
   };
 }
 

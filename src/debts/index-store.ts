@@ -5,7 +5,7 @@ import { type Database, inTransaction, openDatabase } from "../system/sqlite.ts"
 import type { Entry } from "./index-entry.ts";
 
 /** The number changes whenever an entry's shape or the reading of a debt file does. */
-const FILE = "debts-4.sqlite";
+const FILE = "debts-5.sqlite";
 const WAIT_MS = 2000;
 
 /** The index only saves time, so no failure of it stops a command: it may be read-only, busy or damaged. */

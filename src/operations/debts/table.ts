@@ -9,4 +9,5 @@ export const debtOperations = {
   "debt accept": () => import("./accept.ts"),
   "debt done": () => import("./done.ts"),
   "debt migrate": () => import("./migrate.ts"),
+  "debt import": () => import("./import.ts"),
 } satisfies Table;

@@ -5,6 +5,7 @@ import type { DebtRow } from "../../debts/rows.ts";
 import type { debtOperations } from "../../operations/debts/table.ts";
 import { columns, lines, more, some } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
+import { renderImport } from "./import.ts";
 import { migrationText } from "./migration.ts";
 
 const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", proposed: "?", done: "✓", drop: "-" };
@@ -28,6 +29,7 @@ function listing(page: Page<DebtRow> & { broken: BrokenDebt[] }, empty: string):
 }
 
 export const renderers: Renderers<typeof debtOperations> = {
+  "debt import": renderImport,
   "debt add": ({ id, priority, title, proposedBy }) =>
     `${proposedBy ? "Proposed" : "Added"} ${id} · P${priority} · ${title}`,
   "debt accept": ({ id, title, changed }) => `○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`,
