@@ -96,7 +96,12 @@ function freeName(project: Project, files: DebtFiles, stem: string): string {
   }
 }
 
-async function bodyWithTerms({ body = "", region = [], check = [] }: NewDebt): Promise<string> {
+/** The body, followed by sections for the given region and checks. */
+export async function bodyWithTerms({
+  body = "",
+  region = [],
+  check = [],
+}: Pick<NewDebt, "body" | "region" | "check">): Promise<string> {
   if (Buffer.byteLength(body) > SIZE_LIMIT) throw tooLarge("The body", SIZE_LIMIT);
   if (region.some((glob) => !glob.trim() || /[\r\n]/.test(glob)))
     throw usage("Each region must be one glob on one line.");

@@ -1,16 +1,9 @@
 import * as v from "valibot";
-import { type Debt, MEASURE_LIMIT, PRIORITY_FORM, parsePriority } from "../../core/debt.ts";
+import { type Debt, parsePriority } from "../../core/debt.ts";
 import { addDebt } from "../../debts/add.ts";
 import { locate } from "../../store/project.ts";
 import { field, list, notForWorkers, operation, option } from "../operation.ts";
-
-const MEASURE = `must be a whole number from 0 to ${MEASURE_LIMIT}`;
-const measure = v.pipe(v.number(), v.integer(MEASURE), v.minValue(0, MEASURE), v.maxValue(MEASURE_LIMIT, MEASURE));
-
-const priority = v.pipe(
-  v.union([v.number(), v.string()]),
-  v.check((given) => parsePriority(String(given)) !== undefined, `must be ${PRIORITY_FORM}`),
-);
+import { kind, measure, priority } from "./inputs.ts";
 
 /** Reads the debt as binding would, so no way of writing a check gets past. */
 async function refuseChecks(debt: Debt): Promise<void> {
@@ -35,10 +28,7 @@ export default operation({
     note: option(v.string(), "A short remark"),
     region: list("Globs of the files that the work may change"),
     check: list("Shell commands that pass once the work is done"),
-    kind: option(
-      v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
-      "A fix ranks higher while tests fail (default feature)",
-    ),
+    kind: option(kind, "A fix ranks higher while tests fail (default feature)"),
     impact: option(measure, "How much it is worth (default 1)"),
     effort: option(measure, "How much work it takes (default 1)"),
     risk: option(measure, "How much it could break (default 1)"),

@@ -1,40 +1,20 @@
-import type { BrokenDebt } from "../../core/debt.ts";
-import type { Page } from "../../core/page.ts";
+import { LEAST_URGENT } from "../../core/debt.ts";
 import { count, few, oneLine } from "../../core/plain.ts";
-import type { DebtRow } from "../../debts/rows.ts";
+import { rounded } from "../../core/ranking.ts";
 import type { debtOperations } from "../../operations/debts/table.ts";
-import { columns, lines, more, some } from "../layout.ts";
+import { columns, lines, more } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
 import { renderImport } from "./import.ts";
 import { migrationText } from "./migration.ts";
-
-const MARKS = { ready: "○", blocked: "·", held: "⧗", aside: "✗", proposed: "?", done: "✓", drop: "-" };
-
-function blockers({ blockedBy }: DebtRow): string[] {
-  return blockedBy.map(({ id, state }) => (state === "open" ? id : `${id} (${state})`));
-}
-
-function row(debt: DebtRow): string {
-  const status = debt.status === "held" ? `held by ${debt.contract}` : debt.status;
-  const needs = debt.blockedBy.length > 0 ? ` · needs ${few(blockers(debt), 2)}` : "";
-  return `${MARKS[debt.status]} ${oneLine(debt.id)} · ${status} · P${debt.priority} · ${oneLine(debt.title, 120)}${needs}`;
-}
-
-function problems(broken: BrokenDebt[]): string[] {
-  return some(broken.map(({ problem }) => `✗ ${problem}`));
-}
-
-function listing(page: Page<DebtRow> & { broken: BrokenDebt[] }, empty: string): string {
-  return lines(page.total === 0 && empty, page.rows.map(row), more(page), problems(page.broken));
-}
+import { closed, listing, problems, row, treeRow } from "./rows.ts";
 
 export const renderers: Renderers<typeof debtOperations> = {
   "debt import": renderImport,
   "debt add": ({ id, priority, title, proposedBy }) =>
     `${proposedBy ? "Proposed" : "Added"} ${id} · P${priority} · ${title}`,
   "debt accept": ({ id, title, changed }) => `○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`,
-  "debt ls": (page) => listing(page, "No debts to list. `keiyaku debt add TITLE` records one."),
-  "debt ready": (page) => listing(page, "No debt is ready."),
+  "debt ls": (page) => listing(page, "No debts to list. `keiyaku debt add TITLE` records one.", row),
+  "debt ready": (page) => listing(page, "No debt is ready.", row),
   "debt next"(next) {
     if (next.id !== null) {
       return lines(
@@ -69,10 +49,57 @@ export const renderers: Renderers<typeof debtOperations> = {
     return lines(row(debt), table, debt.body !== "" && `\n${debt.body}`);
   },
   "debt migrate": migrationText,
-  "debt done": ({ id, title, changed, unblocked, contract }) =>
+  "debt done": closed,
+  "debt drop": closed,
+  "debt reopen": ({ id, title, changed, cleared, kept }) =>
     lines(
-      `✓ ${id} · ${changed ? "done" : "done already"} · ${title}`,
-      some(unblocked.map((freed) => `○ ${freed} is no longer blocked`)),
-      contract && `${contract} is still open for it.\n→ keiyaku abandon ${contract}`,
+      `${id} · ${changed ? "reopened" : "open already"} · ${title}`,
+      cleared.length > 0 && `  cleared: ${cleared.join(", ")}`,
+      kept && `  earlier work is kept at ${kept}`,
+    ),
+  "debt update": ({ id, title, changed, removed, contract }) =>
+    lines(
+      `${id} · ${changed.length > 0 ? `updated ${changed.join(", ")}` : "nothing changed"} · ${title}`,
+      removed.length > 0 && `  the new body has no ${removed.join(" or ")} section, which the old one had`,
+      contract &&
+        changed.includes("body") &&
+        `${contract} keeps the terms it was bound on.\n→ keiyaku amend ${contract}`,
+    ),
+  "debt blocked": (page) => listing(page, "No debt is blocked.", row),
+  "debt query": (page) => listing(page, "No debt matches.", row),
+  "debt tree": (page) => listing(page, "No debts to show.", treeRow),
+  "debt rank": (page) =>
+    lines(
+      listing(
+        page,
+        "No debt is free.",
+        ({ id, score, priority, title }, at) =>
+          `${at + 1}. ${oneLine(id)} · score ${score} · P${priority} · ${oneLine(title, 120)}`,
+      ),
+      page.explored && `Selected by chance: ${page.selected}`,
+    ),
+  "debt explain": ({ id, priority, title, place, total, mode, score, terms, weights, urgency, comparison, broken }) =>
+    lines(
+      `${id} · P${priority} · ${title}`,
+      `Ranks ${place} of ${total}${mode ? ` in mode ${mode}` : ""}.`,
+      columns([
+        ["  term", "weight", "points"],
+        ...Object.entries(terms).map(([name, points]) => [
+          `  ${name}`,
+          `${weights[name as keyof typeof weights]}`,
+          `${rounded(points)}`,
+        ]),
+        ["  score", "", `${score}`],
+      ]),
+      LEAST_URGENT - urgency < priority &&
+        `It takes its priority from a P${LEAST_URGENT - urgency} debt that waits on it.`,
+      comparison?.reason ?? "No other debt is free.",
+      problems(broken),
+    ),
+  "debt doctor": (page) =>
+    lines(
+      page.rows.map(({ message }) => `✗ ${oneLine(message, 400)}`),
+      more(page),
+      `${count(page.total, "problem")} in ${count(page.checked, "debt")}.`,
     ),
 };
