@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-/** A scenario that times `debt next`, the dearest read, on a ledger of `size` debts in chains of three. */
-export function ledgerScenario(size, time) {
+/** A scenario that times four verbs on a ledger of `size` debts in chains of three. */
+export function ledgerScenario(size, budgets) {
   return (stage) => {
     const folder = join(stage.root, ".keiyaku/debts");
     const name = (number) => `repair-part-${number}-${(number % 65536).toString(16).padStart(4, "0")}`;
@@ -15,6 +15,11 @@ export function ledgerScenario(size, time) {
       ];
       writeFileSync(join(folder, `${name(n)}.md`), `---\n${front.join("\n")}\n---\nIt is broken.\n`);
     }
-    return { budgets: { time }, sample: (keiyaku) => keiyaku(["debt", "next"]) };
+    // `add` comes last, as it grows the ledger.
+    return [["ready"], ["next"], ["show", `debt/${name(1)}`], ["add", "Repair one more"]].map((args) => ({
+      title: `\`debt ${args[0]}\`, ${size.toLocaleString("en")} debts`,
+      budgets,
+      sample: (keiyaku) => keiyaku(["debt", ...args]),
+    }));
   };
 }

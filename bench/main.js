@@ -31,10 +31,7 @@ function readOptions() {
   };
 }
 
-function measureScenario({ title, prepare }, { nodes, runs }) {
-  const stage = makeStage();
-  try {
-    const { budgets, sample, counts } = prepare(stage);
+function measureWork(stage, { title, budgets, sample, counts }, { nodes, runs }) {
     if (!sample) return { title, budgets, counts };
     const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
     // The first round fills the compile cache and the file cache.
@@ -43,7 +40,14 @@ function measureScenario({ title, prepare }, { nodes, runs }) {
       ms: median(rounds.map((one) => one[index].ms)),
       baseline: median(rounds.map((one) => one[index].baseline)),
     }));
-    return { title, budgets, times, counts: stage.count(sample) };
+    const peaks = budgets.memory && nodes.map((node) => stage.peak(sample, node));
+    return { title, budgets, times, peaks, counts: stage.count(sample) };
+}
+
+function measureScenario({ title, prepare }, options) {
+  const stage = makeStage();
+  try {
+    return [prepare(stage)].flat().map((work) => measureWork(stage, { title, ...work }, options));
   } finally {
     stage.remove();
   }
@@ -60,7 +64,7 @@ try {
 const results = [];
 for (const file of options.chosen) {
   console.error(`Measuring ${nameOf(file)}`);
-  results.push(measureScenario(await import(new URL(file, SCENARIOS)), options));
+  results.push(...measureScenario(await import(new URL(file, SCENARIOS)), options));
 }
 const text = report(results, options.nodes, options.runs);
 console.log(text);

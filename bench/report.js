@@ -10,11 +10,12 @@ const versionOf = (program) => /\d+(\.\d+)+/.exec(execFileSync(program, ["--vers
 /** A Markdown table, padded to read well in a terminal too, and the machine that it was measured on. */
 export function report(results, nodes, runs) {
   const judged = (value, budget, text) => (value > budget ? `${text}, over` : text);
-  const rows = results.flatMap(({ title, budgets, times, counts }) => {
+  const rows = results.flatMap(({ title, budgets, times, peaks, counts }) => {
     const ratio = ({ ms, baseline }) =>
       judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
     return [
       ...(times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
+      ...(peaks ? [["Peak memory", `${budgets.memory} MB`, ...peaks.map((mb) => judged(mb, budgets.memory, `${mb} MB`))]] : []),
       ...Object.entries(COUNTS)
         .filter(([key]) => key in budgets)
         .map(([key, label]) => [label, `${budgets[key]}`, judged(counts[key], budgets[key], `${counts[key]}`)]),

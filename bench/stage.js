@@ -50,6 +50,15 @@ export function makeStage() {
     const { bytes } = measure(sample, process.execPath, { PATH: join(base, "bin") + delimiter + env.PATH });
     return { bytes, git: readFileSync(log).length };
   };
+  /** The most megabytes that any of the commands held. Also a pass of its own. */
+  const peak = (sample, node) => {
+    const [probe, sizes] = [join(base, "peak.cjs"), join(base, "peak.log")];
+    const record = `require("fs").appendFileSync(${JSON.stringify(sizes)}, process.resourceUsage().maxRSS + " ")`;
+    write(probe, `process.on("exit", () => ${record});`);
+    write(sizes, "");
+    measure(sample, node, { NODE_OPTIONS: `--require ${JSON.stringify(probe)}` });
+    return Math.round((Math.max(...readFileSync(sizes, "utf8").split(" ")) * 1024) / 1e6);
+  };
 
   mkdirSync(root);
   write(join(env.HOME, ".gitconfig"), "[user]\nname = Bench\nemail = bench@example.invalid\n");
@@ -60,5 +69,5 @@ export function makeStage() {
 
   const baseline = (node) => run(node, ["-e", "0"]).ms;
   const remove = () => rmSync(base, { recursive: true, force: true });
-  return { root, git, commit, measure, count, baseline, remove };
+  return { root, git, commit, measure, count, peak, baseline, remove };
 }

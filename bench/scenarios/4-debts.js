@@ -1,5 +1,3 @@
 import { ledgerScenario } from "../ledger.js";
 
-export const title = "`debt next`, 1,000 debts";
-
-export const prepare = ledgerScenario(1000, 2.5);
+export const prepare = ledgerScenario(1000, { time: 2.5, memory: 150 });

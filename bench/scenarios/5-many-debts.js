@@ -1,5 +1,3 @@
 import { ledgerScenario } from "../ledger.js";
 
-export const title = "`debt next`, 10,000 debts";
-
-export const prepare = ledgerScenario(10_000, 5);
+export const prepare = ledgerScenario(10_000, { time: 5, memory: 150 });
