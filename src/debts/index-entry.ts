@@ -1,33 +1,44 @@
 import type { Stats } from "node:fs";
-import type { BrokenDebt, DebtHead } from "../core/debt.ts";
+import { type BrokenDebt, blankDebt, DEBT_STATES, type DebtFields, type DebtHead } from "../core/debt.ts";
 
 /** An id, the stat that the entry is true of, and what was read. Positions parse in half the time of keys. */
 export type Entry = [id: string, inode: number, size: number, modified: number, changed: number, read: Packed | string];
 
-type Packed = ReturnType<typeof pack>;
+/** The fields that most debts leave alone come last, and only if they are set. */
+type Packed = [
+  title: string,
+  state: number,
+  priority: number,
+  needs: string[] | 0,
+  createdAt: string | null,
+  updatedAt: string | null,
+  others?: Partial<DebtFields>,
+];
 
 /** Most lists are empty, and are stored as nothing. */
 const NONE = Object.freeze([] as string[]) as string[];
+const BLANK = blankDebt("");
+const OTHERS = (Object.keys(BLANK) as (keyof DebtFields)[]).filter(
+  (key) => !["title", "state", "priority", "needs", "createdAt", "updatedAt"].includes(key),
+);
 
-// biome-ignore format: the order is the format
-function pack(d: DebtHead): readonly [
-  string, DebtHead["state"], number, string, number, number, number, number,
-  string[] | 0, string[] | 0, string[] | 0, string | null, string, string | null, string | null, string | null, string | null,
-] {
-  const some = (ids: string[]): string[] | 0 => (ids.length > 0 ? ids : 0);
-  return [
-    d.title, d.state, d.priority, d.kind, d.impact, d.effort, d.risk, d.infoGain,
-    some(d.needs), some(d.supersedes), some(d.relates), d.parent, d.note, d.createdAt, d.updatedAt, d.proposedBy, d.source,
-  ];
+function pack(debt: DebtHead): Packed {
+  const { title, state, priority, needs, createdAt, updatedAt } = debt;
+  const packed: Packed = [title, DEBT_STATES.indexOf(state), priority, needs.length > 0 ? needs : 0, createdAt, updatedAt];
+  const others = OTHERS.filter((key) => JSON.stringify(debt[key]) !== JSON.stringify(BLANK[key]));
+  if (others.length > 0) packed.push(Object.fromEntries(others.map((key) => [key, debt[key]])));
+  return packed;
 }
 
 export function unpack(id: string, p: Packed): DebtHead {
-  // biome-ignore format: the order is the format
-  return {
-    id, title: p[0], state: p[1], priority: p[2], kind: p[3], impact: p[4], effort: p[5], risk: p[6], infoGain: p[7],
-    needs: p[8] || NONE, supersedes: p[9] || NONE, relates: p[10] || NONE,
-    parent: p[11], note: p[12], createdAt: p[13], updatedAt: p[14], proposedBy: p[15], source: p[16],
+  // biome-ignore format: a literal is several times faster than a spread of the blank debt
+  const debt: DebtHead = {
+    id, title: p[0], state: DEBT_STATES[p[1]] as DebtHead["state"], priority: p[2],
+    kind: BLANK.kind, impact: BLANK.impact, effort: BLANK.effort, risk: BLANK.risk, infoGain: BLANK.infoGain,
+    needs: p[3] || NONE, supersedes: NONE, relates: NONE,
+    parent: null, note: "", createdAt: p[4], updatedAt: p[5], proposedBy: null, source: null,
   };
+  return p.length > 6 ? Object.assign(debt, p[6]) : debt;
 }
 
 export function entryOf(stat: Stats, read: DebtHead | BrokenDebt): Entry {

@@ -5,8 +5,9 @@ import { type Database, inTransaction, openDatabase } from "../system/sqlite.ts"
 import type { Entry } from "./index-entry.ts";
 
 /** The number changes whenever an entry's shape or the reading of a debt file does. */
-const FILE = "debts-5.sqlite";
+const FILE = "debts-6.sqlite";
 const WAIT_MS = 2000;
+const PAGE_ROWS = 250;
 
 /** The index only saves time, so no failure of it stops a command: it may be read-only, busy or damaged. */
 function withIndex<Result>(path: () => string, work: (database: Database) => Result): Result | undefined {
@@ -25,12 +26,25 @@ function withIndex<Result>(path: () => string, work: (database: Database) => Res
   }
 }
 
-/** Every entry. One string and one parse cost far less than a JavaScript object for each row. */
-export function loadEntries(project: Project): Entry[] {
+/**
+ * Visits every entry. One string and one parse for a page of rows cost far less than a JavaScript object for each row,
+ * and a small page is garbage before the collector has to copy it.
+ */
+export function visitEntries(project: Project, visit: (entry: Entry) => void): void {
   const path = join(project.state, FILE);
-  const read = (database: Database): Entry[] =>
-    JSON.parse(`[${database.prepare("SELECT group_concat(entry) AS entries FROM debts").get()?.entries ?? ""}]`);
-  return (existsSync(path) && withIndex(() => path, read)) || [];
+  if (!existsSync(path)) return;
+  withIndex(
+    () => path,
+    (database) => {
+      const page = database.prepare(
+        `SELECT max(rowid) AS last, '[' || group_concat(entry) || ']' AS entries
+         FROM (SELECT rowid, entry FROM debts WHERE rowid > ? ORDER BY rowid LIMIT ${PAGE_ROWS})`,
+      );
+      for (let row = page.get(0); row?.last; row = page.get(row.last)) {
+        for (const entry of JSON.parse(row.entries as string)) visit(entry);
+      }
+    },
+  );
 }
 
 export function saveEntries(project: Project, changed: Entry[], removed: string[]): void {

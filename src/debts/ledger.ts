@@ -3,7 +3,7 @@ import type { Debt, DebtHead } from "../core/debt.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
-import { type DebtFiles, debtFiles, readDebtFile, selectDebt } from "./files.ts";
+import { type DebtFiles, debtFiles, presumedFiles, readDebtFile, selectDebt } from "./files.ts";
 import { type Scan, scan } from "./scan.ts";
 
 /** The debt files and what the journal knows of them. A settled debt is `done` here, even if its file was reverted. */
@@ -17,7 +17,7 @@ export interface Ledger extends Scan {
 export type DebtStatus = "ready" | "blocked" | "held" | "aside" | "proposed" | "done" | "drop";
 
 export async function readLedger(project: Project): Promise<Ledger> {
-  const files = debtFiles(project);
+  const files = presumedFiles(project);
   const ledger: Ledger = { files, ...(await scan(project, files)), holders: new Map(), aside: new Set() };
   if (files.size === 0) return ledger;
   const facts = journal(project);

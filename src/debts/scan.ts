@@ -3,9 +3,9 @@ import { sep } from "node:path";
 import type { BrokenDebt, DebtHead } from "../core/debt.ts";
 import { errorCode, Refusal } from "../core/refusal.ts";
 import type { Project } from "../store/project.ts";
-import { type DebtFiles, debtName, debtPath, readDebtFile } from "./files.ts";
+import { confirmFile, type DebtFiles, debtName, debtPath, readDebtFile } from "./files.ts";
 import { type Entry, entryOf, isTrueOf, mayChangeUnseen, unpack } from "./index-entry.ts";
-import { loadEntries, saveEntries } from "./index-store.ts";
+import { saveEntries, visitEntries } from "./index-store.ts";
 
 /** The first read of a large ledger takes seconds, so it saves its work and can be cancelled at this interval. */
 const BATCH = 2000;
@@ -24,11 +24,12 @@ export async function scan(project: Project, files: DebtFiles): Promise<Scan> {
     typeof entry[5] === "string" ? problems.set(entry[0], entry[5]) : debts.set(entry[0], unpack(entry[0], entry[5]));
   const folder = debtPath(project) + sep;
   const stale: string[] = [];
-  for (const entry of files.size > 0 ? loadEntries(project) : []) {
+  if (files.size === 0) return { debts, broken: [] };
+  visitEntries(project, (entry) => {
     const file = files.get(entry[0]);
     if (file && isCurrent(entry, folder + file)) take(entry);
     else stale.push(entry[0]);
-  }
+  });
   const fresh: Entry[] = [];
   for (const [id, file] of debts.size + problems.size < files.size ? files : []) {
     if (debts.has(id) || problems.has(id)) continue;
@@ -38,6 +39,7 @@ export async function scan(project: Project, files: DebtFiles): Promise<Scan> {
       project.signal.throwIfAborted();
     }
     try {
+      if (!confirmFile(project, files, id, file)) continue;
       const now = Date.now();
       const stat = statSync(folder + file);
       const entry = entryOf(stat, await readHead(project, id, file));
