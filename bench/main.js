@@ -32,16 +32,16 @@ function readOptions() {
 }
 
 function measureWork(stage, { title, budgets, sample, counts }, { nodes, runs }) {
-    if (!sample) return { title, budgets, counts };
-    const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
-    // The first round fills the compile cache and the file cache.
-    const rounds = Array.from({ length: runs + 1 }, round).slice(1);
-    const times = nodes.map((_, index) => ({
-      ms: median(rounds.map((one) => one[index].ms)),
-      baseline: median(rounds.map((one) => one[index].baseline)),
-    }));
-    const peaks = budgets.memory && nodes.map((node) => stage.peak(sample, node));
-    return { title, budgets, times, peaks, counts: stage.count(sample) };
+  if (!sample) return { title, budgets, counts };
+  const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
+  // The first round fills the compile cache and the file cache.
+  const rounds = Array.from({ length: runs + 1 }, round).slice(1);
+  const times = nodes.map((_, index) => ({
+    ms: median(rounds.map((one) => one[index].ms)),
+    baseline: median(rounds.map((one) => one[index].baseline)),
+  }));
+  const peaks = budgets.memory && nodes.map((node) => stage.peak(sample, node));
+  return { title, budgets, times, peaks, counts: stage.count(sample) };
 }
 
 function measureScenario({ title, prepare }, options) {

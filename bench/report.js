@@ -15,7 +15,9 @@ export function report(results, nodes, runs) {
       judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
     return [
       ...(times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
-      ...(peaks ? [["Peak memory", `${budgets.memory} MB`, ...peaks.map((mb) => judged(mb, budgets.memory, `${mb} MB`))]] : []),
+      ...(peaks
+        ? [["Peak memory", `${budgets.memory} MB`, ...peaks.map((mb) => judged(mb, budgets.memory, `${mb} MB`))]]
+        : []),
       ...Object.entries(COUNTS)
         .filter(([key]) => key in budgets)
         .map(([key, label]) => [label, `${budgets[key]}`, judged(counts[key], budgets[key], `${counts[key]}`)]),

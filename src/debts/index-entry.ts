@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { type BrokenDebt, blankDebt, DEBT_STATES, type DebtFields, type DebtHead } from "../core/debt.ts";
+import { type BrokenDebt, blankDebt, type DebtFields, type DebtHead } from "../core/debt.ts";
 
 /** An id, the stat that the entry is true of, and what was read. Positions parse in half the time of keys. */
 export type Entry = [id: string, inode: number, size: number, modified: number, changed: number, read: Packed | string];
@@ -7,7 +7,7 @@ export type Entry = [id: string, inode: number, size: number, modified: number, 
 /** The fields that most debts leave alone come last, and only if they are set. */
 type Packed = [
   title: string,
-  state: number,
+  state: DebtHead["state"],
   priority: number,
   needs: string[] | 0,
   createdAt: string | null,
@@ -24,7 +24,7 @@ const OTHERS = (Object.keys(BLANK) as (keyof DebtFields)[]).filter(
 
 function pack(debt: DebtHead): Packed {
   const { title, state, priority, needs, createdAt, updatedAt } = debt;
-  const packed: Packed = [title, DEBT_STATES.indexOf(state), priority, needs.length > 0 ? needs : 0, createdAt, updatedAt];
+  const packed: Packed = [title, state, priority, needs.length > 0 ? needs : 0, createdAt, updatedAt];
   const others = OTHERS.filter((key) => JSON.stringify(debt[key]) !== JSON.stringify(BLANK[key]));
   if (others.length > 0) packed.push(Object.fromEntries(others.map((key) => [key, debt[key]])));
   return packed;
@@ -33,7 +33,7 @@ function pack(debt: DebtHead): Packed {
 export function unpack(id: string, p: Packed): DebtHead {
   // biome-ignore format: a literal is several times faster than a spread of the blank debt
   const debt: DebtHead = {
-    id, title: p[0], state: DEBT_STATES[p[1]] as DebtHead["state"], priority: p[2],
+    id, title: p[0], state: p[1], priority: p[2],
     kind: BLANK.kind, impact: BLANK.impact, effort: BLANK.effort, risk: BLANK.risk, infoGain: BLANK.infoGain,
     needs: p[3] || NONE, supersedes: NONE, relates: NONE,
     parent: null, note: "", createdAt: p[4], updatedAt: p[5], proposedBy: null, source: null,

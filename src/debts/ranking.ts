@@ -76,23 +76,26 @@ export function rankLedger(
   return { rows, total: candidates.length };
 }
 
-/** Among open debts: those that wait directly on each, and the most urgent that waits on it at any depth. */
+/** Among open debts: those that wait directly on each, and the most urgent at any depth, if that is more urgent. */
 function dependencies(
   ledger: Ledger,
   open: DebtHead[],
 ): { waiters: Map<DebtHead, DebtHead[]>; urgentFor: Map<DebtHead, DebtHead> } {
   const waiters = new Map<DebtHead, DebtHead[]>();
-  const needs = new Map<DebtHead, DebtHead[]>();
-  const link = (edges: typeof needs, from: DebtHead, to: DebtHead): unknown =>
-    edges.get(from)?.push(to) ?? edges.set(from, [to]);
+  const needsOf = (debt: DebtHead): DebtHead[] =>
+    debt.proposedBy || debt.needs.length === 0
+      ? []
+      : debt.needs.map((id) => ledger.debts.get(id)).filter((needed): needed is DebtHead => needed?.state === "open");
+  // Urgency need only be followed from a debt that waits directly on a less urgent one.
+  const lenders: DebtHead[] = [];
   for (const debt of open) {
     for (const id of debt.needs) {
       const needed = ledger.debts.get(id);
       if (needed?.state !== "open") continue;
-      link(needs, debt, needed);
-      link(waiters, needed, debt);
+      waiters.get(needed)?.push(debt) ?? waiters.set(needed, [debt]);
+      if (debt.priority < needed.priority) lenders.push(debt);
     }
   }
-  const byUrgency = [...needs.keys()].sort((a, b) => a.priority - b.priority);
-  return { waiters, urgentFor: firstSources(byUrgency, (debt) => needs.get(debt) ?? []) };
+  lenders.sort((a, b) => a.priority - b.priority);
+  return { waiters, urgentFor: firstSources(lenders, needsOf) };
 }
