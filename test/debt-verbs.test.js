@@ -34,10 +34,13 @@ test("update changes what is named and keeps the rest as typed", async () => {
   expect((await say("update", "a", "--title", "New", "--needs", "c")).err).toContain("debt/a → debt/c → debt/a");
   expect((await say("update", "a", "--drop-needs", "c")).code).toBe(1);
   expect((await say("update", "a")).code).toBe(2);
+  expect((await say("update", "a", "--body", "-")).err).toContain("--clear-body");
   expect(read(at("a"))).toBe(text);
   const piped = await ok(["debt", "update", "a", "--clear-parent", "--body", "-"], { input: "---\nNew\n" });
   expect(piped).toMatchObject({ changed: ["parent", "body"], removed: ["Region", "Verification"] });
   expect(await debt("show", "a")).toMatchObject({ title: "Old", parent: null, body: "---\nNew" });
+  await debt("update", "a", "--clear-body");
+  expect((await debt("show", "a")).body).toBe("");
 });
 
 test("drop unblocks, and reopen clears what the journal held", async () => {

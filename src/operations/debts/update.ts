@@ -24,6 +24,7 @@ export default operation({
     relates: list("Add related debts"),
     dropRelates: list("Remove some of those"),
     body: option(v.string(), "Markdown that replaces the whole body"),
+    clearBody: flag("Remove the body"),
     note: option(v.string(), "Replaces the note"),
     region: list("Globs that replace the body's Region"),
     check: list("Shell commands that replace the body's Verification"),
@@ -34,8 +35,12 @@ export default operation({
     infoGain: option(measure, "How much it would teach"),
   },
   cli: { positional: ["id"], stdin: ["body", "note"] },
-  run({ id, clearParent, ...edit }, context) {
+  run({ id, clearParent, clearBody, ...edit }, context) {
     if (clearParent && edit.parent) throw usage("Give --parent or --clear-parent, not both.");
+    if (clearBody && edit.body !== undefined) throw usage("Give --body or --clear-body, not both.");
+    // A command that fails ahead of a pipe gives nothing, and the old body may be the only copy.
+    if (edit.body?.trim() === "") throw usage("The new body is empty. To remove the body, give --clear-body.");
+    if (clearBody) edit.body = "";
     if (clearParent) edit.parent = "";
     if (Object.values(edit).every((value) => value === undefined)) throw usage("Name something to change.");
     return updateDebt(locate(context), id, { ...edit, priority: parsePriority(String(edit.priority)) });
