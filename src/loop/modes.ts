@@ -1,12 +1,12 @@
 import { basename, join } from "node:path";
 import * as v from "valibot";
 import { MODES, type Mode, modeName } from "../core/modes.ts";
-import { didYouMean, nearest } from "../core/nearest.ts";
+import { didYouMean } from "../core/nearest.ts";
 import { BASE_WEIGHTS, type Weights } from "../core/ranking.ts";
 import { usage } from "../core/refusal.ts";
 import { record } from "../core/schema.ts";
 import { namesIn } from "../system/files.ts";
-import { invalidFile, readChecked } from "./read.ts";
+import { readChecked, refuseMisspelt } from "./read.ts";
 
 const CHANCE = "must be from 0 to 1";
 export const chance = v.pipe(v.number(), v.minValue(0, CHANCE), v.maxValue(1, CHANCE));
@@ -19,21 +19,15 @@ const weightEntries = Object.fromEntries(WEIGHT_KEYS.map((key) => [key, weight])
 /** A mode file, or a config file with its loop settings. Weights stand at the top or under `weights`. */
 const policySchema = v.pipe(
   v.custom((value) => !Array.isArray(value), "must be an object"),
-  v.looseObject({ ...weightEntries, weights: v.optional(record(weightEntries)), epsilon: v.optional(chance) }),
+  v.looseObject({ ...weightEntries, weights: v.optional(record(weightEntries)), epsilon: v.optional(chance), description: v.optional(v.string()) }),
 );
 
 /** The weights that a mode file or config file sets, and its epsilon. */
-export function readPolicy(path: string): { weights: Partial<Weights>; epsilon: number | undefined } {
-  const { weights: nested, epsilon, ...top } = readChecked(path, policySchema);
-  const misspelt = Object.keys(top).filter((key) => !WEIGHT_KEYS.includes(key) && nearest(key, WEIGHT_KEYS, 2));
-  if (misspelt.length > 0) {
-    throw invalidFile(
-      path,
-      misspelt.map((key) => `${key} is unknown.${didYouMean(key, WEIGHT_KEYS)}`),
-    );
-  }
+export function readPolicy(path: string): { weights: Partial<Weights>; epsilon: number | undefined; description: string | undefined } {
+  const { weights: nested, epsilon, description, ...top } = readChecked(path, policySchema);
+  refuseMisspelt(path, top, [...WEIGHT_KEYS, "weights", "epsilon"]);
   const set = Object.entries({ ...top, ...nested }).filter(([key]) => WEIGHT_KEYS.includes(key));
-  return { weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])), epsilon };
+  return { weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])), epsilon, description };
 }
 
 function nameOfFile(path: string): string {
@@ -41,15 +35,25 @@ function nameOfFile(path: string): string {
 }
 
 export function readMode(path: string): Mode {
-  const { weights, epsilon = 0 } = readPolicy(path);
-  return { name: nameOfFile(path), epsilon, weights };
+  const { weights, epsilon = 0, description = "" } = readPolicy(path);
+  return { name: nameOfFile(path), description, epsilon, weights };
+}
+
+function modeFiles(folder: string | undefined): Map<string, string> {
+  const files = folder === undefined ? [] : namesIn(folder).map((file) => join(folder, file));
+  return new Map(files.filter((file) => /^[^.].*\.json$/i.test(basename(file))).map((file) => [nameOfFile(file), file]));
+}
+
+/** The built-in modes, and those in `folder`, which replace any of the same name. */
+export function listModes(folder?: string): Mode[] {
+  const custom = [...modeFiles(folder).values()].map(readMode);
+  return [...new Map([...MODES, ...custom].map((mode) => [mode.name, mode])).values()];
 }
 
 /** The mode in `folder` of that name, or else the built-in one. */
 export function findMode(given: string, folder?: string): Mode {
   const name = modeName(given);
-  const files = folder === undefined ? [] : namesIn(folder).map((file) => join(folder, file));
-  const custom = new Map(files.filter((file) => /\.json$/i.test(file)).map((file) => [nameOfFile(file), file]));
+  const custom = modeFiles(folder);
   const file = custom.get(name);
   const mode = file ? readMode(file) : MODES.find((builtIn) => builtIn.name === name);
   if (mode) return mode;

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { BASE_WEIGHTS, type Weights } from "../core/ranking.ts";
+import { BASE_WEIGHTS, pick, rank, type Scored, seeded, type Weights } from "../core/ranking.ts";
+import { usage } from "../core/refusal.ts";
+import { pendingTasks, type Task } from "./tasks.ts";
 import { findMode, readMode, readPolicy } from "./modes.ts";
 
 export interface PolicyOptions {
@@ -20,7 +23,7 @@ export interface Policy {
 export function resolvePolicy(cwd: string, options: PolicyOptions): Policy {
   const { modeFile, modeDir, weightsFile } = options;
   const named = (): ReturnType<typeof findMode> | undefined =>
-    options.mode === undefined ? undefined : findMode(options.mode, modeDir && resolve(cwd, modeDir));
+    options.mode === undefined ? undefined : findMode(options.mode, modeFolder(cwd, modeDir));
   const mode = modeFile === undefined ? named() : readMode(resolve(cwd, modeFile));
   const own = weightsFile === undefined ? undefined : readPolicy(resolve(cwd, weightsFile));
   return {
@@ -28,4 +31,34 @@ export function resolvePolicy(cwd: string, options: PolicyOptions): Policy {
     epsilon: options.epsilon ?? mode?.epsilon ?? 0,
     weights: { ...BASE_WEIGHTS, ...mode?.weights, ...own?.weights },
   };
+}
+
+export function modeFolder(cwd: string, given: string | undefined): string {
+  const folder = resolve(cwd, given ?? ".kkachi/modes");
+  if (given !== undefined && !existsSync(folder)) throw usage(`There is no mode folder ${folder}.`);
+  return folder;
+}
+
+export function randomFrom(seed: number | null | undefined): () => number {
+  return typeof seed === "number" ? seeded(seed) : Math.random;
+}
+
+export type Ranked = Scored & { item: Task };
+
+/** The ready tasks, best first, and the one to do. */
+export function choose(
+  tasks: Task[],
+  { weights, epsilon }: Policy,
+  testsFailing: boolean,
+  random: () => number,
+  limit: number = 3,
+): { ranked: Ranked[]; chosen: Ranked | undefined; explored: boolean } {
+  const ranked = rank(pendingTasks(tasks).ready, weights, testsFailing, limit);
+  const chosen = pick(ranked, epsilon, random);
+  return { ranked, chosen, explored: chosen !== ranked[0] };
+}
+
+/** A task with its score, spelt as in the file. */
+export function shown({ item: { infoGain, ...task }, ...scored }: Ranked): Omit<Task, "infoGain"> & Scored & { info_gain: number } {
+  return { ...task, info_gain: infoGain, ...scored };
 }

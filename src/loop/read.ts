@@ -1,9 +1,10 @@
 import * as v from "valibot";
+import { nearest } from "../core/nearest.ts";
 import { Refusal } from "../core/refusal.ts";
 import { problems } from "../core/schema.ts";
 import { MEBIBYTE, readJson } from "../system/files.ts";
 
-const SIZE_LIMIT = 64 * MEBIBYTE;
+export const SIZE_LIMIT = 64 * MEBIBYTE;
 const PROBLEMS_SHOWN = 20;
 
 /** Kkachi's input files are part of the command, so a fault in one exits as a usage error does. */
@@ -25,9 +26,20 @@ export function readChecked<Schema extends v.GenericSchema>(
   } catch (error) {
     throw error instanceof Refusal ? invalidFile(path, [error.message.replace(`${path} `, "It ")]) : error;
   }
-  if (value === undefined)
-    throw new Refusal("not-found", `${path} is missing or empty.`, { kind: "usage", about: [path] });
+  if (value === undefined) {
+    const hint = path.includes(".kkachi") ? "kkachi init" : undefined;
+    throw new Refusal("not-found", `${path} is missing or empty.`, { kind: "usage", about: [path], hint });
+  }
   const parsed = v.safeParse(schema, value);
   if (!parsed.success) throw invalidFile(path, problems(schema, parsed.issues, name));
   return parsed.output;
+}
+
+/** Unknown keys are the user's own, unless one lies so close to a known key that it was meant to be read. */
+export function refuseMisspelt(path: string, value: object, known: string[]): void {
+  const found = Object.keys(value).flatMap((key) => {
+    const meant = known.includes(key) ? undefined : nearest(key.toLowerCase(), known, key.length > 4 ? 2 : 1);
+    return meant ? `${key} is unknown. Did you mean ${meant}?` : [];
+  });
+  if (found.length > 0) throw invalidFile(path, found);
 }

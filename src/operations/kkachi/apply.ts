@@ -1,0 +1,22 @@
+import { resolve } from "node:path";
+import { findTask, applyResult } from "../../loop/tasks.ts";
+import { changeTasks } from "../../loop/rewrite.ts";
+import { refuseUnverified } from "../../loop/guard.ts";
+import { operation } from "../operation.ts";
+import { taskId, tasksFile, result, blockAfter } from "./inputs.ts";
+
+export default operation({
+  summary: "Record one result in a task file",
+  effect: "write",
+  callers: "worker",
+input: { tasks: tasksFile, id: taskId, result, blockAfter },
+  cli: { positional: ["tasks", "id"] },
+  run(input, { cwd, signal }) {
+    if (input.result === "success") refuseUnverified(cwd, input.tasks, [input.id]);
+    return changeTasks(resolve(cwd, input.tasks), signal, (tasks) => {
+      const task = findTask(tasks, input.id);
+      applyResult(task, input.result, input.blockAfter);
+      return { id: task.id, result: input.result, status: task.status, failures: task.failures };
+    });
+  },
+});

@@ -1,0 +1,76 @@
+import * as v from "valibot";
+import { resolve, relative } from "node:path";
+import { randomHex } from "../../core/ids.ts";
+import { parseDuration } from "../../core/duration.ts";
+import { Refusal, usage } from "../../core/refusal.ts";
+import { positive } from "../../core/schema.ts";
+import { isInside } from "../../system/files.ts";
+import { resolvePolicy } from "../../loop/policy.ts";
+import { readTasks, tally, whole, needProblems } from "../../loop/tasks.ts";
+import { createMissing, readConfig, overridden } from "../../loop/config.ts";
+import { readState, writeState, withState, sameOwner } from "../../loop/state.ts";
+import { operation, field, option } from "../operation.ts";
+import { rankingInput, tasksFile, configFile } from "./inputs.ts";
+import { MAX_ITERATIONS, promise } from "../../loop/config.ts";
+import { name, type State } from "../../loop/state.ts";
+import { command } from "../../loop/tasks.ts";
+import { invalidFile } from "../../loop/read.ts";
+
+export default operation({
+  summary: "Start a loop towards a goal, freezing its settings and verify commands",
+  effect: "write",
+  callers: "worker",
+input: {
+    goal: field(v.array(name), "What the loop is for"),
+    tasksFile, configFile, ...rankingInput,
+    testsFailing: option(v.boolean(), "Give tasks of kind fix their bonus"),
+    maxIterations: option(whole, `The most iterations, or 0 for no cap (default: ${MAX_ITERATIONS})`),
+    completionPromise: option(promise, "Text that ends the loop when a reply has it in <promise> tags"),
+    blockAfter: option(positive, "Failures that block a task"),
+    verify: option(command, "A shell command that must pass for a success, where a task has none of its own"),
+    host: option(name, "The agent program that runs the loop"),
+    conversation: option(name, "The one conversation in it that the loop belongs to"),
+  },
+  cli: { positional: ["goal"] },
+  run(input, { cwd, signal }) {
+    const { host, conversation } = input;
+    if (!host !== !conversation) throw usage("--host and --conversation go together.");
+    const owner = host && conversation ? { host, conversation } : null;
+    return withState(cwd, signal, () => {
+      const old = readState(cwd);
+      if (old && !old.ended && !sameOwner(old.owner, owner)) {
+        throw new Refusal("loop-active", `A loop of ${old.owner?.host ?? "a shell"} is active here.`, { hint: "kkachi cancel" });
+      }
+      const created = createMissing(cwd, input.tasksFile, input.configFile);
+      const path = resolve(cwd, input.tasksFile);
+      const tasks = readTasks(path);
+      const found = needProblems(tasks);
+      if (found.length > 0) throw invalidFile(path, found);
+      const config = readConfig(resolve(cwd, input.configFile));
+      const state: State = {
+        version: 1,
+        id: randomHex(16),
+        goal: input.goal.join(" "),
+        owner,
+        tasksFile: isInside(path, cwd) ? relative(cwd, path) : path,
+        policy: resolvePolicy(cwd, overridden(config, { ...input, weightsFile: input.weightsFile ?? input.configFile })),
+        testsFailing: input.testsFailing ?? config.tests_failing,
+        seed: input.seed ?? config.seed ?? null,
+        blockAfter: input.blockAfter ?? config.block_after,
+        maxIterations: input.maxIterations ?? config.max_iterations,
+        promise: (input.completionPromise ?? config.completion_promise) || null,
+        verify: {
+          all: (input.verify ?? config.verify) || null,
+          tasks: tasks.flatMap(({ id, verify }) => (verify ? { id, command: verify } : [])),
+          timeoutMs: parseDuration(config.verify_timeout) as number,
+        },
+        iteration: 0,
+        pinned: null,
+        heard: 0,
+        ended: null,
+      };
+      writeState(cwd, state);
+      return { created, replaced: old?.ended === null, state, counts: tally(tasks) };
+    });
+  },
+});
