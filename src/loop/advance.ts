@@ -30,7 +30,10 @@ export async function advance(context: Context, turn?: Turn): Promise<Decision |
 }
 
 /** For a shell, where a stop is a refusal, so that `while kkachi next` ends. */
-export async function currentStep(context: Context, reply?: string): Promise<{ id: string; iteration: number; prompt: string }> {
+export async function currentStep(
+  context: Context,
+  reply?: string,
+): Promise<{ id: string; iteration: number; prompt: string }> {
   requireState(loopRoot(context.cwd));
   const decision = await advance(context, reply === undefined ? undefined : { from: null, reply });
   if (!decision) throw new Refusal("no-loop", "The loop was cancelled.");

@@ -35,7 +35,15 @@ export function readConfig(path: string): v.InferOutput<typeof configSchema> {
 }
 
 const EXAMPLE_TASKS = [
-  { id: "CI-01", title: "Example: make the failing build pass", kind: "fix", priority: 3, impact: 3, effort: 2, unblock: 2 },
+  {
+    id: "CI-01",
+    title: "Example: make the failing build pass",
+    kind: "fix",
+    priority: 3,
+    impact: 3,
+    effort: 2,
+    unblock: 2,
+  },
   { id: "APP-01", title: "Example: add the feature users ask for most", priority: 3, impact: 4, effort: 3, risk: 2 },
   { id: "LAB-01", title: "Example: find out why start-up is slow", kind: "research", priority: 2, info_gain: 4 },
   { id: "DOC-01", title: "Example: describe the new feature", kind: "docs", needs: ["APP-01"] },

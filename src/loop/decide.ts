@@ -28,8 +28,7 @@ export const BECAUSE: Record<Ending | "not-owner", string> = {
 
 /** `state` is the one to store. */
 export type Decision =
-  | { go: true; task: string; prompt: string; state: State }
-  | { go: false; because: keyof typeof BECAUSE; state: State };
+  { go: true; task: string; prompt: string; state: State } | { go: false; because: keyof typeof BECAUSE; state: State };
 
 /**
  * Go on with this prompt, or stop. Each turn uses up an iteration, marked or not, so the cap ends any loop. Without
@@ -44,7 +43,11 @@ export async function decide(
   if (turn && !sameOwner(turn.from, state.owner)) return { go: false, because: "not-owner", state };
   if (state.ended) return { go: false, because: state.ended, state };
   // A shell that only asks may add tasks and ask again.
-  const stop = (because: Ending): Decision => ({ go: false, because, state: turn ? { ...state, pinned: null, ended: because } : state });
+  const stop = (because: Ending): Decision => ({
+    go: false,
+    because,
+    state: turn ? { ...state, pinned: null, ended: because } : state,
+  });
   if (turn?.interrupted) return stop("interrupted");
   const newest = turn?.reply.slice(turn.accumulates ? state.heard : 0) ?? "";
   const promised = state.promise !== null && (await makesPromise(newest, state.promise));
@@ -73,7 +76,8 @@ function promptFor(state: State, task: Task, promiseFailed: boolean): string {
     task.failures > 0 && `Failed attempts so far: ${task.failures}. Find out why before you try again.`,
     check ? `Marking success runs this, and records a failure unless it passes:\n${quote(check)}` : "Verify your work.",
     `Then run exactly one of these, and end your turn. Do not edit the task's status yourself.\n\n    ${mark} success\n    ${mark} fail`,
-    state.promise && `Only if the whole goal is met, end your reply with \`<promise>${state.promise}</promise>\` on its own line, without the backticks.`,
+    state.promise &&
+      `Only if the whole goal is met, end your reply with \`<promise>${state.promise}</promise>\` on its own line, without the backticks.`,
   ]
     .filter(Boolean)
     .join("\n\n");

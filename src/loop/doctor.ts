@@ -11,7 +11,12 @@ export interface Diagnosis {
 }
 
 /** Checks each input by itself, so that one fault does not hide the next. */
-export function diagnose(cwd: string, tasksFile: string, configFile: string | undefined, options: PolicyOptions): Diagnosis {
+export function diagnose(
+  cwd: string,
+  tasksFile: string,
+  configFile: string | undefined,
+  options: PolicyOptions,
+): Diagnosis {
   const found = new Set<string>();
   const attempt = <Result>(read: () => Result): Result | undefined => {
     try {

@@ -12,5 +12,7 @@ export function refuseUnverified(cwd: string, tasksFile: string, ids: string[]):
   if (!state || state.ended || real(resolve(root, state.tasksFile)) !== real(resolve(cwd, tasksFile))) return;
   const id = ids.find((each) => verifyOf(state, each));
   if (id === undefined) return;
-  throw new Refusal("needs-verify", `The active loop must verify ${id}.`, { hint: "Use kkachi mark, or kkachi cancel." });
+  throw new Refusal("needs-verify", `The active loop must verify ${id}.`, {
+    hint: "Use kkachi mark, or kkachi cancel.",
+  });
 }

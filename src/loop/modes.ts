@@ -19,15 +19,28 @@ const weightEntries = Object.fromEntries(WEIGHT_KEYS.map((key) => [key, weight])
 /** A mode file, or a config file with its loop settings. Weights stand at the top or under `weights`. */
 const policySchema = v.pipe(
   v.custom((value) => !Array.isArray(value), "must be an object"),
-  v.looseObject({ ...weightEntries, weights: v.optional(record(weightEntries)), epsilon: v.optional(chance), description: v.optional(v.string()) }),
+  v.looseObject({
+    ...weightEntries,
+    weights: v.optional(record(weightEntries)),
+    epsilon: v.optional(chance),
+    description: v.optional(v.string()),
+  }),
 );
 
 /** The weights that a mode file or config file sets, and its epsilon. */
-export function readPolicy(path: string): { weights: Partial<Weights>; epsilon: number | undefined; description: string | undefined } {
+export function readPolicy(path: string): {
+  weights: Partial<Weights>;
+  epsilon: number | undefined;
+  description: string | undefined;
+} {
   const { weights: nested, epsilon, description, ...top } = readChecked(path, policySchema);
   refuseMisspelt(path, top, [...WEIGHT_KEYS, "weights", "epsilon"]);
   const set = Object.entries({ ...top, ...nested }).filter(([key]) => WEIGHT_KEYS.includes(key));
-  return { weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])), epsilon, description };
+  return {
+    weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])),
+    epsilon,
+    description,
+  };
 }
 
 function nameOfFile(path: string): string {
@@ -41,7 +54,9 @@ export function readMode(path: string): Mode {
 
 function modeFiles(folder: string | undefined): Map<string, string> {
   const files = folder === undefined ? [] : namesIn(folder).map((file) => join(folder, file));
-  return new Map(files.filter((file) => /^[^.].*\.json$/i.test(basename(file))).map((file) => [nameOfFile(file), file]));
+  return new Map(
+    files.filter((file) => /^[^.].*\.json$/i.test(basename(file))).map((file) => [nameOfFile(file), file]),
+  );
 }
 
 /** The built-in modes, and those in `folder`, which replace any of the same name. */

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { BASE_WEIGHTS, pick, rank, type Scored, seeded, type Weights } from "../core/ranking.ts";
 import { usage } from "../core/refusal.ts";
-import { pendingTasks, type Task } from "./tasks.ts";
 import { findMode, readMode, readPolicy } from "./modes.ts";
+import { pendingTasks, type Task } from "./tasks.ts";
 
 export interface PolicyOptions {
   mode?: string | undefined;
@@ -59,6 +59,9 @@ export function choose(
 }
 
 /** A task with its score, spelt as in the file. */
-export function shown({ item: { infoGain, ...task }, ...scored }: Ranked): Omit<Task, "infoGain"> & Scored & { info_gain: number } {
+export function shown({
+  item: { infoGain, ...task },
+  ...scored
+}: Ranked): Omit<Task, "infoGain"> & Scored & { info_gain: number } {
   return { ...task, info_gain: infoGain, ...scored };
 }

@@ -17,7 +17,12 @@ export async function makesPromise(reply: string, promise: string): Promise<bool
       if (node.type !== "html") continue;
       const at = node.position?.start.offset ?? 0;
       const said = /^<promise>([^<]*)<\/promise>[ \t.]*(?:[\r\n]|$)/.exec(text.slice(at, end))?.[1];
-      if (depth <= 0 && said !== undefined && squeezed(said) === squeezed(promise) && standsAlone(text.slice(start, at))) {
+      if (
+        depth <= 0 &&
+        said !== undefined &&
+        squeezed(said) === squeezed(promise) &&
+        standsAlone(text.slice(start, at))
+      ) {
         return true;
       }
       depth += times(node.value, /<(pre|code|blockquote|q)\b/gi) - times(node.value, /<\/(pre|code|blockquote|q)\b/gi);

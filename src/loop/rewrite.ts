@@ -38,7 +38,9 @@ export async function changeTasks<Result>(
       const text = decode(bytes, path);
       const nodes = parseTree(text)?.children ?? [];
       const edits = tasks.flatMap((task, at) =>
-        FIELDS.filter((key) => task[key] !== before[at]?.[key]).map((key) => edit(text, nodes[at] as Node, key, task[key])),
+        FIELDS.filter((key) => task[key] !== before[at]?.[key]).map((key) =>
+          edit(text, nodes[at] as Node, key, task[key]),
+        ),
       );
       if (!readFileSync(path).equals(bytes)) continue;
       if (edits.length > 0) writeAtomic(path, (bytes[0] === 0xef ? "\ufeff" : "") + edited(text, edits));

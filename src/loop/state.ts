@@ -79,7 +79,11 @@ export function writeState(root: string, state: State): void {
 }
 
 /** Taken before the task file's lock, and never held while `verify` runs. */
-export function withState<Result>(root: string, signal: AbortSignal, work: () => Result | Promise<Result>): Promise<Result> {
+export function withState<Result>(
+  root: string,
+  signal: AbortSignal,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
   return withLock(join(root, ".kkachi/.state.lock"), signal, work);
 }
 

@@ -19,7 +19,13 @@ export async function runVerify(root: string, state: State, command: string, con
   const { env, signal } = context;
   context.progress({ event: "verify", message: `Verifying: ${oneLine(command, 200)}` });
   try {
-    const exit = await runLogged(["/bin/sh", "-c", command], { cwd: root, env, signal, log, timeoutMs: state.verify.timeoutMs });
+    const exit = await runLogged(["/bin/sh", "-c", command], {
+      cwd: root,
+      env,
+      signal,
+      log,
+      timeoutMs: state.verify.timeoutMs,
+    });
     return { command, passed: succeeded(exit), exit: describeExit(exit), output: readTail(log, 4000).text };
   } finally {
     remove(log);

@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import { findTask, applyResult } from "../../loop/tasks.ts";
-import { changeTasks } from "../../loop/rewrite.ts";
 import { refuseUnverified } from "../../loop/guard.ts";
+import { changeTasks } from "../../loop/rewrite.ts";
+import { applyResult, findTask } from "../../loop/tasks.ts";
 import { operation } from "../operation.ts";
-import { taskId, tasksFile, result, blockAfter } from "./inputs.ts";
+import { blockAfter, result, taskId, tasksFile } from "./inputs.ts";
 
 export default operation({
   summary: "Record one result in a task file",
   effect: "write",
   callers: "worker",
-input: { tasks: tasksFile, id: taskId, result, blockAfter },
+  input: { tasks: tasksFile, id: taskId, result, blockAfter },
   cli: { positional: ["tasks", "id"] },
   run(input, { cwd, signal }) {
     if (input.result === "success") refuseUnverified(cwd, input.tasks, [input.id]);

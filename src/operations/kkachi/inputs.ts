@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { MODE_HELP } from "../../core/modes.ts";
-import { CONFIG_FILE, seed } from "../../loop/config.ts";
 import { positive } from "../../core/schema.ts";
+import { CONFIG_FILE, seed } from "../../loop/config.ts";
 import { chance } from "../../loop/modes.ts";
 import { BLOCK_AFTER, RESULTS, TASKS_FILE } from "../../loop/tasks.ts";
 import { field, flag, option } from "../operation.ts";

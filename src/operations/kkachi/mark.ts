@@ -1,17 +1,17 @@
 import { resolve } from "node:path";
 import { Refusal } from "../../core/refusal.ts";
-import { readTasks, findTask, applyResult } from "../../loop/tasks.ts";
 import { changeTasks } from "../../loop/rewrite.ts";
-import { loopRoot, requireState, writeState, withState, verifyOf } from "../../loop/state.ts";
+import { loopRoot, requireState, verifyOf, withState, writeState } from "../../loop/state.ts";
+import { applyResult, findTask, readTasks } from "../../loop/tasks.ts";
 import { runVerify } from "../../loop/verify.ts";
 import { operation } from "../operation.ts";
-import { taskId, result } from "./inputs.ts";
+import { result, taskId } from "./inputs.ts";
 
 export default operation({
   summary: "Record how a task went; a success must pass its verify command",
   effect: "write",
   callers: "worker",
-input: { id: taskId, result },
+  input: { id: taskId, result },
   cli: { positional: ["id", "result"] },
   async run({ id, result: claimed }, context) {
     const root = loopRoot(context.cwd);
@@ -23,7 +23,8 @@ input: { id: taskId, result },
     const outcome = verified?.passed === false ? "fail" : claimed;
     return withState(root, context.signal, async () => {
       const state = requireState(root);
-      if (state.id !== began.id) throw new Refusal("loop-replaced", `Another loop was set up meanwhile, so ${id} is not marked.`);
+      if (state.id !== began.id)
+        throw new Refusal("loop-replaced", `Another loop was set up meanwhile, so ${id} is not marked.`);
       const { status, failures } = await changeTasks(path, context.signal, (tasks) => {
         const task = findTask(tasks, id);
         if (outcome === "fail" && task.status === "done") task.status = "pending";

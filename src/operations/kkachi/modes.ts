@@ -1,5 +1,5 @@
-import { modeFolder } from "../../loop/policy.ts";
 import { listModes } from "../../loop/modes.ts";
+import { modeFolder } from "../../loop/policy.ts";
 import { operation } from "../operation.ts";
 import { rankingInput } from "./inputs.ts";
 
@@ -7,6 +7,6 @@ export default operation({
   summary: "List the modes",
   effect: "read",
   callers: "anyone",
-input: { modeDir: rankingInput.modeDir },
+  input: { modeDir: rankingInput.modeDir },
   run: ({ modeDir }, { cwd }) => ({ modes: listModes(modeFolder(cwd, modeDir)) }),
 });

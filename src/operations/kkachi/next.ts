@@ -6,7 +6,7 @@ export default operation({
   summary: "Print the id of the task to do, pinned until it is marked; exit 1 when the loop is over",
   effect: "write",
   callers: "worker",
-input: { reply: option(v.string(), "A file of the agent's newest reply, or - for stdin, which ends its iteration") },
+  input: { reply: option(v.string(), "A file of the agent's newest reply, or - for stdin, which ends its iteration") },
   cli: { files: ["reply"] },
   run: ({ reply }, context) => currentStep(context, reply),
 });

@@ -7,7 +7,7 @@ export default operation({
   summary: "Count pending tasks",
   effect: "read",
   callers: "anyone",
-input: { tasks: tasksFile },
+  input: { tasks: tasksFile },
   cli: { positional: ["tasks"] },
   run: ({ tasks }, { cwd }) => tally(readTasks(resolve(cwd, tasks))),
 });

@@ -5,6 +5,6 @@ export default operation({
   summary: "Print the prompt that hands the next task to an agent",
   effect: "write",
   callers: "worker",
-input: {},
+  input: {},
   run: (_input, context) => currentStep(context),
 });

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { resolvePolicy, choose, randomFrom, shown } from "../../loop/policy.ts";
-import { readTasks, pendingTasks } from "../../loop/tasks.ts";
+import { choose, randomFrom, resolvePolicy, shown } from "../../loop/policy.ts";
+import { pendingTasks, readTasks } from "../../loop/tasks.ts";
 import { operation } from "../operation.ts";
 import { rankingInput, tasksFile } from "./inputs.ts";
 
@@ -8,7 +8,7 @@ export default operation({
   summary: "Rank pending tasks and show the one selected",
   effect: "read",
   callers: "anyone",
-input: { tasks: tasksFile, ...rankingInput },
+  input: { tasks: tasksFile, ...rankingInput },
   cli: { positional: ["tasks"] },
   run({ tasks, testsFailing, seed, ...options }, { cwd }) {
     const policy = resolvePolicy(cwd, options);

@@ -1,28 +1,27 @@
+import { relative, resolve } from "node:path";
 import * as v from "valibot";
-import { resolve, relative } from "node:path";
-import { randomHex } from "../../core/ids.ts";
 import { parseDuration } from "../../core/duration.ts";
+import { randomHex } from "../../core/ids.ts";
 import { Refusal, usage } from "../../core/refusal.ts";
 import { positive } from "../../core/schema.ts";
-import { isInside } from "../../system/files.ts";
+import { createMissing, MAX_ITERATIONS, overridden, promise, readConfig } from "../../loop/config.ts";
 import { resolvePolicy } from "../../loop/policy.ts";
-import { readTasks, tally, whole, needProblems } from "../../loop/tasks.ts";
-import { createMissing, readConfig, overridden } from "../../loop/config.ts";
-import { readState, writeState, withState, sameOwner } from "../../loop/state.ts";
-import { operation, field, option } from "../operation.ts";
-import { rankingInput, tasksFile, configFile } from "./inputs.ts";
-import { MAX_ITERATIONS, promise } from "../../loop/config.ts";
-import { name, type State } from "../../loop/state.ts";
-import { command } from "../../loop/tasks.ts";
 import { invalidFile } from "../../loop/read.ts";
+import { name, readState, type State, sameOwner, withState, writeState } from "../../loop/state.ts";
+import { command, needProblems, readTasks, tally, whole } from "../../loop/tasks.ts";
+import { isInside } from "../../system/files.ts";
+import { field, operation, option } from "../operation.ts";
+import { configFile, rankingInput, tasksFile } from "./inputs.ts";
 
 export default operation({
   summary: "Start a loop towards a goal, freezing its settings and verify commands",
   effect: "write",
   callers: "worker",
-input: {
+  input: {
     goal: field(v.array(name), "What the loop is for"),
-    tasksFile, configFile, ...rankingInput,
+    tasksFile,
+    configFile,
+    ...rankingInput,
     testsFailing: option(v.boolean(), "Give tasks of kind fix their bonus"),
     maxIterations: option(whole, `The most iterations, or 0 for no cap (default: ${MAX_ITERATIONS})`),
     completionPromise: option(promise, "Text that ends the loop when a reply has it in <promise> tags"),
@@ -39,7 +38,9 @@ input: {
     return withState(cwd, signal, () => {
       const old = readState(cwd);
       if (old && !old.ended && !sameOwner(old.owner, owner)) {
-        throw new Refusal("loop-active", `A loop of ${old.owner?.host ?? "a shell"} is active here.`, { hint: "kkachi cancel" });
+        throw new Refusal("loop-active", `A loop of ${old.owner?.host ?? "a shell"} is active here.`, {
+          hint: "kkachi cancel",
+        });
       }
       const created = createMissing(cwd, input.tasksFile, input.configFile);
       const path = resolve(cwd, input.tasksFile);
@@ -53,7 +54,10 @@ input: {
         goal: input.goal.join(" "),
         owner,
         tasksFile: isInside(path, cwd) ? relative(cwd, path) : path,
-        policy: resolvePolicy(cwd, overridden(config, { ...input, weightsFile: input.weightsFile ?? input.configFile })),
+        policy: resolvePolicy(
+          cwd,
+          overridden(config, { ...input, weightsFile: input.weightsFile ?? input.configFile }),
+        ),
         testsFailing: input.testsFailing ?? config.tests_failing,
         seed: input.seed ?? config.seed ?? null,
         blockAfter: input.blockAfter ?? config.block_after,

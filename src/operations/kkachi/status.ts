@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import { readTasks, findTask, tally } from "../../loop/tasks.ts";
+import { BECAUSE, decide } from "../../loop/decide.ts";
 import { loopRoot, readState } from "../../loop/state.ts";
-import { decide, BECAUSE } from "../../loop/decide.ts";
+import { findTask, readTasks, tally } from "../../loop/tasks.ts";
 import { operation } from "../operation.ts";
 
 export default operation({
   summary: "Show the loop and its top task",
   effect: "read",
   callers: "anyone",
-input: {},
+  input: {},
   async run(_input, { cwd }) {
     const root = loopRoot(cwd);
     const state = readState(root);
@@ -18,6 +18,12 @@ input: {},
     const policy = state.seed === null ? { ...state.policy, epsilon: 0 } : state.policy;
     const decision = await decide({ ...state, policy }, tasks, undefined, () => false);
     const top = decision.go ? { id: decision.task, title: findTask(tasks, decision.task).title } : null;
-    return { active: decision.go, state, counts: tally(tasks), top, stopped: decision.go ? null : BECAUSE[decision.because] };
+    return {
+      active: decision.go,
+      state,
+      counts: tally(tasks),
+      top,
+      stopped: decision.go ? null : BECAUSE[decision.because],
+    };
   },
 });

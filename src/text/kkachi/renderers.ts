@@ -14,7 +14,12 @@ function tallied(counts: Diagnosis["counts"]): string | undefined {
 
 function diagnosis({ ok, problems, counts }: Diagnosis): string {
   const rest = problems.length > SHOWN && `… ${problems.length - SHOWN} more; add --json`;
-  return lines(problems.slice(0, SHOWN).map((problem) => `✗ ${problem}`), rest, ok && "✓ No problems.", tallied(counts));
+  return lines(
+    problems.slice(0, SHOWN).map((problem) => `✗ ${problem}`),
+    rest,
+    ok && "✓ No problems.",
+    tallied(counts),
+  );
 }
 
 function settings({ goal, policy, iteration, maxIterations, owner, verify, promise }: State): string {
@@ -30,7 +35,9 @@ function settings({ goal, policy, iteration, maxIterations, owner, verify, promi
 }
 
 function marked({ id, status, failures }: { id: string; status: string; failures: number }): string {
-  return status === "done" ? `✓ ${oneLine(id)} is done.` : `✗ ${oneLine(id)} is ${status} after ${count(failures, "failure")}.`;
+  return status === "done"
+    ? `✓ ${oneLine(id)} is done.`
+    : `✗ ${oneLine(id)} is ${status} after ${count(failures, "failure")}.`;
 }
 
 const createdFiles = (files: string[]): string[] => files.map((file) => `Created ${file} from the example.`);
@@ -52,7 +59,13 @@ export const renderers: Renderers<typeof kkachiOperations> = {
   init: (result) => lines(createdFiles(result.created), diagnosis(result)),
   doctor: diagnosis,
   setup: ({ created, replaced, state, counts }) =>
-    lines(createdFiles(created), replaced && "Replaced the earlier loop.", settings(state), tallied(counts), "→ kkachi next"),
+    lines(
+      createdFiles(created),
+      replaced && "Replaced the earlier loop.",
+      settings(state),
+      tallied(counts),
+      "→ kkachi next",
+    ),
   status({ state, counts, top, stopped }) {
     if (!state) return "No loop is set up here.";
     const label = top?.id === state.pinned ? "Pinned" : "Top task";
@@ -64,17 +77,26 @@ export const renderers: Renderers<typeof kkachiOperations> = {
   pending: ({ pending }) => String(pending),
   apply: marked,
   mark({ verified, ...task }) {
-    const red = verified?.passed === false && lines(`Verify failed (${verified.exit}).`, indent(verified.output.trimEnd()) || null);
+    const red =
+      verified?.passed === false &&
+      lines(`Verify failed (${verified.exit}).`, indent(verified.output.trimEnd()) || null);
     return lines(red, marked(task));
   },
   cancel: ({ cancelled }) => (cancelled ? "Cancelled the loop." : "No loop is set up here."),
   loop: ({ steps, counts, written }) =>
     lines(
-      columns(steps.map(({ id, score, result, status }, at) => [`${at + 1}.`, oneLine(id), `score ${score}`, result, status])),
+      columns(
+        steps.map(({ id, score, result, status }, at) => [`${at + 1}.`, oneLine(id), `score ${score}`, result, status]),
+      ),
       tallied(counts),
       written ? "Written to the task file." : "A simulation: nothing was written.",
     ),
-  modes: ({ modes }) => lines(columns(modes.map(({ name, epsilon, description }) => [oneLine(name), `epsilon ${epsilon}`, oneLine(description, 120)]))),
+  modes: ({ modes }) =>
+    lines(
+      columns(
+        modes.map(({ name, epsilon, description }) => [oneLine(name), `epsilon ${epsilon}`, oneLine(description, 120)]),
+      ),
+    ),
   explain({ task, mode, weights, terms, score, rank, of, comparison, selected, explored }) {
     const values: Weights = {
       ...task,
@@ -82,12 +104,17 @@ export const renderers: Renderers<typeof kkachiOperations> = {
       quick_win: Number(task.effort <= 2 && task.risk <= 2),
       failure_penalty: task.failures,
     };
-    const rows = (Object.keys(terms) as (keyof Weights)[]).map((name) => [name, ...[values[name], weights[name], rounded(terms[name])].map(String)]);
+    const rows = (Object.keys(terms) as (keyof Weights)[]).map((name) => [
+      name,
+      ...[values[name], weights[name], rounded(terms[name])].map(String),
+    ]);
     const standing = task.status === "pending" ? `needs ${task.needs.join(", ")}` : `is ${task.status}`;
     return lines(
       oneLine(`${task.id} ${task.title} (${task.kind})`, 200),
       `Mode: ${mode ?? "none"}`,
-      columns([["term", "value", "weight", "points"], ...rows, ["score", "", "", String(score)]]).map((row) => indent(row)),
+      columns([["term", "value", "weight", "points"], ...rows, ["score", "", "", String(score)]]).map((row) =>
+        indent(row),
+      ),
       oneLine(rank ? `Rank ${rank} of ${of}. ${comparison?.reason ?? ""}` : `Not ranked: it ${standing}.`),
       explored && oneLine(`Exploring selects ${selected} this time.`),
     );
