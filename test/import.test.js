@@ -199,3 +199,13 @@ test("breaking cycles leaves none, and reports every link that it removes", () =
   });
   fc.assert(property, { seed: 1 });
 });
+
+test("repositories with the same issue do not collide, and may link to each other", async () => {
+  const { ok } = world(null);
+  const issue = (repository) => ({ number: 1, title: "Set up", url: `https://github.com/o/${repository}/issues/1` });
+  const pipe = async (row) => (await ok(["debt", "import", "-"], { input: JSON.stringify([row]) })).added;
+  const [{ id }] = await pipe(issue("a"));
+  expect(await pipe({ ...issue("b"), blockedBy: [issue("a")] })).toMatchObject([
+    { source: "github:o/b#1", needs: [id] },
+  ]);
+});

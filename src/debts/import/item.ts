@@ -35,7 +35,7 @@ export function textOf(value: unknown): string {
 }
 
 export function wordOf(value: unknown): string {
-  return textOf(value).toLowerCase();
+  return textOf(value).normalize("NFKC").toLowerCase();
 }
 
 export function listOf(value: unknown): unknown[] {

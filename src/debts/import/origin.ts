@@ -29,7 +29,9 @@ export function chooseScope(name: string, items: Item[], origins: Origins, root:
   let best = { scope: "", score: 0 };
   for (const [scope, debts] of origins) {
     const base = scope.replace(/~[0-9a-f]{8}$/, "");
-    const mayHaveMoved = isAddress || name === PIPED || base === PIPED || !existsSync(resolve(root, base));
+    const isFile = existsSync(resolve(root, base));
+    // An address may name an earlier dump's repository, but two repositories are never one.
+    const mayHaveMoved = base === PIPED || (isAddress ? isFile || /\.json$/i.test(base) : name === PIPED || !isFile);
     if (base !== name && !mayHaveMoved) continue;
     const shared = items.filter(({ id }) => debts.has(id));
     const same = shared.filter(({ id, title }) => {
