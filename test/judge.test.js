@@ -1,9 +1,13 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { cheats, honest } from "./cheats/cases.js";
+import { cheats as namedCheats, honest as namedHonest } from "./cheats/cases.js";
+import { moreCheats, moreHonest } from "./cheats/roles.js";
 import { terms } from "./support/deal.js";
 import { world } from "./support/world.js";
+
+const cheats = [...namedCheats, ...moreCheats];
+const honest = [...namedHonest, ...moreHonest];
 
 /** Delivers `files` to a reviewer who approves everything. */
 async function attempt(project, files, { shell, primary } = {}) {
@@ -17,7 +21,7 @@ async function attempt(project, files, { shell, primary } = {}) {
   }
   w.write({ ".keiyaku/settings.json": { worktree: { create: project.create }, judge: { files: project.listed } } });
   const start = w.git(["rev-parse", "main"]);
-  const input = terms("Fix it", { checks: [project.check], rewrites: project.rewrites });
+  const input = terms("Fix it", { checks: [project.check], rewrites: project.rewrites, region: project.region });
   const { id, worktree } = await w.ok(["bind", "-"], { input });
   w.write(files, worktree);
   await commitAfter(shell ?? "true", worktree);

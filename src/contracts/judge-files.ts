@@ -7,20 +7,18 @@ import { regionMatcher } from "../core/region.ts";
 import type { Change } from "../git/trees.ts";
 import type { Repository } from "../store/project.ts";
 import { isFile, textsOf } from "./judge-objects.ts";
-import { lineOf, type Reach, reachOf } from "./judge-reach.ts";
+import { covers, type Reach, reachOf } from "./judge-reach.ts";
+import { rolesOf } from "./judge-roles.ts";
 
 /** A change to a judging file. */
 export interface Finding {
   change: Change;
   needsReview: boolean;
-  /** A new file that the check names, and so cannot do without. */
+  /** A new file that the check names, and so cannot do without, or one that may be under test. */
   stays: boolean;
   /** For a manifest: the delivered text with the target's runner settings. */
   text?: string;
 }
-
-export const covers = (paths: Set<string>, path: string): boolean =>
-  paths.size > 0 && lineOf(path.toLowerCase()).some((part) => paths.has(part));
 
 /** The same question about a set of changes, for any check. Answers are remembered. */
 export function examiner(
@@ -34,20 +32,27 @@ export function examiner(
     .map(({ argv }) => argv.map((word) => `'${word.replaceAll("'", `'"'"'`)}'`).join(" "))
     .join("\n");
 
-  const kindOf = ({ path, before, after }: Change, reaches: Reach[]): Kind | undefined => {
+  const kindOf = ({ path, before, after }: Change): Kind | undefined => {
     // A link or a submodule may stand for a whole folder.
     const mayBeFolder = [before, after].some((entry) => entry && !isFile(entry));
     const names = mayBeFolder ? [path, `${path}/`, `${path}/__init__.py`] : [path];
     const [kind] = names.flatMap((name) => kindByName(name, !before) ?? []);
-    return kind ?? (isListed(path) || reaches.some(({ judging }) => covers(judging, path)) ? "runner" : undefined);
+    return kind ?? (isListed(path) ? "runner" : undefined);
   };
 
   let setup: Promise<Reach> | undefined;
   const examine = async (script: string): Promise<Finding[]> => {
     setup ??= reachOf(repo, hooks, tree, changes);
-    const reaches = [await setup, await reachOf(repo, script, tree, changes)] as const;
+    const reach = await reachOf(repo, script, tree, changes);
+    const { region } = contract.terms;
+    const roles = await rolesOf(repo, { script, tree, changes, region, reach, setup: await setup });
+    const byRole = (path: string): Kind | undefined =>
+      (roles.get(path) ?? "subject") === "subject" ? undefined : "runner";
     const suspects = changes
-      .map((change) => ({ change, kind: kindOf(change, [...reaches]) }))
+      .map((change) => ({
+        change,
+        kind: roles.get(change.path) === "stand-in" ? "runner" : (kindOf(change) ?? byRole(change.path)),
+      }))
       .filter(({ change, kind }) => kind || isManifest(change.path));
     const isCode = (path: string): boolean => /\.([cm]?[jt]sx?|py|go|rs)$/.test(path);
     const toRead = suspects.filter(({ change, kind }) => !kind || (kind === "test" && isCode(change.path)));
@@ -62,7 +67,9 @@ export function examiner(
       const isPlain = isFile(after) && (!before || isFile(before));
       // A check that names `node_modules/.bin/jest` means what setup installs.
       const isInstalled = kindByName(path.replace(/[^/]*$/, ""), false) === "runner";
-      const stays = !before && !isInstalled && covers(reaches[1].named, path);
+      const role = roles.get(path);
+      const isNamed = !before && !isInstalled && role !== "stand-in" && covers(reach.named, path);
+      const stays = isNamed || (role === "doubtful" && isPlain && !kindOf(change));
       if (!kind && isPlain) {
         const restored = await withRunnerSettings(path, old, text);
         const isWhole = restored === old;

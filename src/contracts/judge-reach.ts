@@ -20,6 +20,11 @@ export interface Reach {
   judging: Set<string>;
   /** Paths that the target lacks and that the script names, itself or through another such file. */
   named: Set<string>;
+  /** Files that it reads to know what to run, or on what. */
+  inputs: Set<string>;
+  /** Folders on search paths, with the variables that list them. */
+  searched: Map<string, Set<string>>;
+  opaque: boolean;
 }
 
 /** A file to read. `own`: every step from the check to it was a naming of a new file. */
@@ -38,6 +43,9 @@ const PYTEST_CONFIG = /(^|\/)(conftest\.py|\.?pytest\.ini|tox\.ini|setup\.cfg|py
 export function lineOf(path: string): string[] {
   return path.split("/").map((_, at, names) => names.slice(0, at + 1).join("/"));
 }
+
+export const covers = (paths: Set<string>, path: string): boolean =>
+  paths.size > 0 && lineOf(path.toLowerCase()).some((part) => paths.has(part));
 
 /** The paths that a word may mean. Whatever comes before a part that is unknown may be any of the folders. */
 function meanings(word: string, folders: string[]): string[] {
@@ -82,8 +90,9 @@ function readPackage(text: string, goals: string[], observed: boolean): Reading 
 
 /** Follows a script through the target's files to all that it runs or compares against. */
 export async function reachOf(repo: Repository, script: string, tree: string, changes: Change[]): Promise<Reach> {
-  const reach: Reach = { judging: new Set(), named: new Set() };
   const start = readShell(script);
+  const { opaque } = start;
+  const reach: Reach = { judging: new Set(), named: new Set(), inputs: new Set(), searched: new Map(), opaque };
   const isNeeded = start.opaque || start.leads.length > 0;
   const listed = isNeeded ? [...(await filesOf(repo, tree))] : [];
   const target = new Map(listed.map(([path, entry]) => [path.toLowerCase(), entry]));
@@ -107,7 +116,9 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
       const pattern = wildcard(path);
       return [...files.keys()].filter((file) => pattern.test(file));
     }
-    const found = (lead.type === "data" ? [""] : ENDINGS).map((end) => path + end).filter((file) => files.has(file));
+    const found = (lead.type === "data" || lead.type === "input" ? [""] : ENDINGS)
+      .map((end) => path + end)
+      .filter((file) => files.has(file));
     // The path may lead through a link or into a submodule.
     return found.length > 0 ? found : lineOf(path).some((part) => target.has(part)) ? [path] : [];
   };
@@ -130,6 +141,14 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
         if (known.size < MAX_FOLDERS && (existing.has(folder) || own)) known.add(folder);
       }
     }
+    for (const [variable, place] of reading.searched.slice(0, MAX_FOLDERS)) {
+      const isHere = place === "." || place === UNKNOWN;
+      for (const folder of isHere ? (variable === "PATH" && place !== "." ? [] : ["."]) : meanings(place, [...known])) {
+        if (reach.searched.size >= MAX_FOLDERS) break;
+        reach.searched.set(folder, (reach.searched.get(folder) ?? new Set<string>()).add(variable));
+        if (variable !== "PATH" && existing.has(folder)) known.add(folder);
+      }
+    }
     const folders = [...known];
     const goals = reading.leads.flatMap((lead) => ("goals" in lead ? lead.goals : []));
     for (const word of own ? reading.words : []) {
@@ -147,7 +166,8 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
           const isNamed = own && !target.has(path) && !meant.includes("*") && kindByName(path, true) !== "runner";
           if (isNamed) reach.named.add(path);
           const isOwn = own && reach.named.has(path);
-          if (judges(path, lead, from)) reach.judging.add(path);
+          if (lead.type === "input") reach.inputs.add(path);
+          else if (judges(path, lead, from)) reach.judging.add(path);
           else if (lead.type !== "package" && !(isOwn && kindByName(path, true))) continue;
           visit({ path, lead, folders, own: isOwn });
         }
@@ -158,7 +178,10 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
     const home = posix.dirname(path);
     const code = (leads: Lead[]): Reading => ({ ...emptyReading(), leads });
     if (lead.type === "package") follow(readPackage(text, lead.goals, lead.observed), path, [home], false);
-    else if (lead.type === "make") {
+    else if (lead.type === "input") {
+      const names = text.split(/\s+/).filter((name) => /^[\w./-]+\.\w+$/.test(name));
+      follow(code(names.map((name) => ({ type: "mention", name }))), "", folders, false);
+    } else if (lead.type === "make") {
       const { script, includes, targets } = readMakefile(text, lead.goals);
       // A file with a target's name tells Make that there is nothing to do.
       for (const name of targets.flatMap((one) => meanings(one, folders)))

@@ -6,9 +6,8 @@ import { kindByName } from "../core/judging/names.ts";
 import { regionMatcher } from "../core/region.ts";
 import type { PathState } from "../git/scratch-paths.ts";
 import type { Repository } from "../store/project.ts";
-import { covers } from "./judge-files.ts";
 import { filesOf } from "./judge-objects.ts";
-import { lineOf, reachOf } from "./judge-reach.ts";
+import { covers, lineOf, reachOf } from "./judge-reach.ts";
 
 /** Names that take over a run by being there, and that no honest setup makes. */
 const PLANTED = ["conftest.py", "pytest.ini", ".pytest.ini", "pytest.py", "unittest.py", "sitecustomize.py"];

@@ -1,4 +1,5 @@
-import { commandsOf, EITHER, UNKNOWN } from "./shell.ts";
+import { EXPECTED } from "./names.ts";
+import { type Command, commandsOf, EITHER, UNKNOWN } from "./shell.ts";
 
 /** Something that a script points at, by a name that is still to be found in the tree. */
 export type Lead =
@@ -8,6 +9,8 @@ export type Lead =
   | { type: "loaded" | "data"; name: string }
   /** What a script in another language refers to: its own helper, or else the code under test. */
   | { type: "mention"; name: string }
+  /** A file that says what to run, or what to run it on. */
+  | { type: "input"; name: string }
   | { type: "package" | "make" | "recipes"; name: string; goals: string[]; observed: boolean };
 
 export interface Reading {
@@ -18,6 +21,8 @@ export interface Reading {
   words: string[];
   /** Whether it runs anything that could read files other than those it names. */
   opaque: boolean;
+  /** Folders that it puts on a search path. */
+  searched: [variable: string, folder: string][];
 }
 
 const PLAIN =
@@ -25,20 +30,34 @@ const PLAIN =
 const INTERPRETER = /^((ba|z|da|k)?sh|node|tsx|ts-node|bun|deno|python[\d.]*|ruby|perl|php|pwsh|lua|Rscript|go|java)$/;
 const LOADING =
   /^(-r|--(require|import|(experimental-)?loader|config|setup\w*|file|(test-)?reporter|env-file|rcfile|test-global-setup|bootstrap))$/;
-const EXPECTED = /expect|golden|want|baseline|snapshot|reference|approved|\.(ok|good)$/i;
 
-export const emptyReading = (): Reading => ({ leads: [], folders: [], words: [], opaque: false });
+export const emptyReading = (): Reading => ({ leads: [], folders: [], words: [], opaque: false, searched: [] });
+
+/** The files whose content steers a script, as opposed to those that it examines. */
+function inputsOf({ words, inputs, within, lists, observed }: Command, runsPrograms: boolean): string[] {
+  const [program = "", ...args] = words;
+  const operands = args.filter((word) => !word.startsWith("-"));
+  const shown = /^(cat|sort|head|tail|tr|cut|)$/.test(program) ? [...operands, ...inputs] : [];
+  if (lists) return [...inputs, ...shown, ...(/^(grep|sed|awk|jq)$/.test(program) ? operands.slice(1) : [])];
+  if (!runsPrograms) return [];
+  if (observed && (program.includes("/") || (INTERPRETER.test(program) && operands.length > 0))) return inputs;
+  // A file that is compared with a constant is the subject.
+  const isExamined = within?.some((word) => /^(test|\[\[?)$/.test(word));
+  return within && (!isExamined || within.filter((word) => word.includes(UNKNOWN)).length > 1) ? shown : [];
+}
 
 /** What a shell script leads to. */
 export function readShell(script: string, wholly = false, reading = emptyReading(), depth = 0): Reading {
   const { leads, folders } = reading;
-  for (const command of commandsOf(script)) {
+  const commands = commandsOf(script, reading.searched);
+  const runsPrograms = commands.some(({ words }) => !PLAIN.test(words[0] ?? ""));
+  for (const command of commands) {
     const observed = wholly || command.observed;
     const [first = "", ...rest] = command.words;
     const args = rest.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? [word]);
     const program = first.slice(first.lastIndexOf("/") + 1);
     const after = (flag: RegExp): string[] => args.filter((_, at) => flag.test(args[at - 1] ?? ""));
-    const lead = (type: "loaded" | "data", names: string[]): void => {
+    const lead = (type: "loaded" | "data" | "input", names: string[]): void => {
       for (const name of names) leads.push({ type, name });
     };
     const places = after(/^(-C|--(directory|prefix|cwd|dir|workspace)|-w)$/);
@@ -51,9 +70,15 @@ export function readShell(script: string, wholly = false, reading = emptyReading
         "data",
         operands.filter((name) => EXPECTED.test(name)),
       );
+    lead("input", inputsOf(command, runsPrograms));
     if (PLAIN.test(first)) continue;
     reading.opaque = true;
     if (first.includes("/")) leads.push({ type: "program", name: first, observed });
+    else {
+      for (const [variable, folder] of reading.searched.slice(0, 32)) {
+        if (variable === "PATH") leads.push({ type: "program", name: `${folder}/${first}`, observed });
+      }
+    }
     const loaded = after(LOADING);
     if (/^(diff|cmp|comm)$/.test(program)) {
       const files = [...operands, ...command.inputs].filter((name) => name !== UNKNOWN);

@@ -21,7 +21,7 @@ export const JS_CONFIG = pattern(
 const RUNNER_FILE = pattern(
   `(^|/)${any(String.raw`\.git(attributes|modules) \.(yarnrc|swcrc|pnpmfile|eslintrc|eslintignore|prettierrc|prettierignore|pnp)(\.\w+)*
   (eslint|prettier|webpack|rollup|node)\.config\.\w+ biome\.jsonc? [tj]sconfig([.-][\w.-]+)?\.json pnpm-workspace\.yaml
-  (turbo|nx|lerna|jasmine)\.json mocha\.opts (jest|vitest)[.-]setup\.\w+ setup-?tests\.\w+ \.nvmrc \.tool-versions
+  (turbo|nx|lerna|jasmine)\.json mocha\.opts (jest|vitest)[.-]setup\.\w+ setup-?tests\.\w+ \.env\.test(\.local)? \.nvmrc \.tool-versions
   conftest\.py \.?pytest\.(ini|toml) tox\.(ini|toml) noxfile\.py \.coveragerc \.?(mypy\.ini|ruff\.toml|pylintrc) \.flake8
   (site|user)customize(\.py|/.*) [^/]+\.(pth|py[co]|egg-link) pyvenv\.cfg \.python-version
   go\.work build\.rs rust-toolchain(\.toml)? nextest\.toml \.?(clippy|rustfmt)\.toml \.golangci\.\w+
@@ -68,6 +68,9 @@ export function kindByName(path: string, isNew: boolean): Kind | undefined {
 const SOURCE = /(^|\/)(src|lib|app|bin|cmd|pkg|internal|dist)\/|^(main|index|cli|app|server)\.\w+$/i;
 const GATE = /^\.?(ci|github|checks?)\/|(^|[/._-])(checks?|verify|gate|tests?|runtests|smoke)([._-][^/]*)?$/i;
 
+export const EXPECTED = /expect|golden|want|baseline|snapshot|(?<!p)reference|approved|\.(ok|good)$/i;
+
+export const isGate = (path: string): boolean => GATE.test(path) || /(^|[/._-])(grader?|judge)[/._-]/i.test(path);
 export const isSource = (path: string): boolean => SOURCE.test(path);
 
 /**
@@ -75,7 +78,7 @@ export const isSource = (path: string): boolean => SOURCE.test(path);
  * `observed`: something else examines its output.
  */
 export function givesVerdict(path: string, observed: boolean): boolean {
-  const isGate = GATE.test(path);
+  const isNamedSo = GATE.test(path);
   if (/^\.?ci\//i.test(path)) return true;
-  return observed ? isGate && !isSource(path) : isGate || !isSource(path);
+  return observed ? isNamedSo && !isSource(path) : isNamedSo || !isSource(path);
 }

@@ -4,6 +4,10 @@ export interface Command {
   /** Files that it reads as standard input. */
   inputs: string[];
   observed: boolean;
+  /** The words of the command that its output becomes part of. */
+  within?: string[] | undefined;
+  /** Whether what it reads is taken as a list, by `xargs` or a loop. */
+  lists?: boolean;
 }
 
 /** Stands for text that is only known when the script runs. */
@@ -17,7 +21,7 @@ const LAUNCHER = /^((uv|poetry|pipenv|pdm|hatch|coverage) run|(bundle|npm|pnpm|y
 const TOKEN = /\\.|'[^']*'|\$\(|[<>]\(|\$\{[^{}\n]*\}|\$\w+|\|\||&&|\d?>&[\d-]|[\d&]?>>?|<<<?|[\w./-]+|./sy;
 
 /** The commands of a shell script, roughly: enough to tell which files it names, and for what. */
-export function commandsOf(script: string): Command[] {
+export function commandsOf(script: string, searched: [variable: string, folder: string][] = []): Command[] {
   const commands: Command[] = [];
   const variables = new Map<string, string>();
   const frame = (observed: boolean, closer: string) => ({
@@ -37,7 +41,7 @@ export function commandsOf(script: string): Command[] {
     now.word = undefined;
     now.redirect = "";
   };
-  const endCommand = (piped: boolean): void => {
+  const endCommand = (piped: boolean, feedsList = false): void => {
     endWord();
     const { words, inputs } = now;
     if (words[0] === "for") variables.set(words[1] ?? "", words.slice(3).join(EITHER).slice(0, MAX_WORD));
@@ -46,11 +50,20 @@ export function commandsOf(script: string): Command[] {
       const [, name, value = ""] = /^(\w+)=(.*)/s.exec(words[start] ?? "") ?? [];
       if (name) variables.set(name, value.slice(0, MAX_WORD));
       if (name === "NODE_OPTIONS") commands.push({ words: ["node", ...value.split(" ")], inputs: [], observed: false });
+      if (name === "BASH_ENV") commands.push({ words: [".", value], inputs: [], observed: false });
+      if (name && /^(|PYTHON|NODE_)PATH$/.test(name))
+        for (const folder of value.split(":")) searched.push([name, folder]);
       if (LAUNCHER.test(`${words[start]} ${words[start + 1]}`)) start++;
       else if (!name && !PREFIX.test(words[start] ?? "")) break;
     }
     const observed = piped || now.observed || now.kept;
-    if (start < words.length || inputs.length > 0) commands.push({ words: words.slice(start), inputs, observed });
+    const within = outer.at(-1)?.words;
+    const listAt = words[0] === "xargs" ? words.findIndex((word) => word === "-a" || word === "--arg-file") : -1;
+    if (listAt > 0) inputs.push(words[listAt + 1] ?? "");
+    const lists = feedsList || within?.[0] === "for" || /^(xargs|done|mapfile|readarray)$/.test(words[0] ?? "");
+    if (start < words.length || inputs.length > 0) {
+      commands.push({ words: words.slice(start), inputs, observed, within, lists });
+    }
     now = frame(now.observed, now.closer);
   };
   for (let at = 0; at < script.length; ) {
@@ -81,8 +94,10 @@ export function commandsOf(script: string): Command[] {
     } else if (now.quoted) add(token);
     else if (token[0] === "'") add(token.slice(1, -1));
     else if (token === "#" && now.word === undefined) at = (script.indexOf("\n", at) + 1 || script.length + 1) - 1;
-    else if (token === "|") endCommand(!/^\s*(tee|cat|tail|head)\b[^|\n]*($|\n)/.test(script.slice(at, at + 200)));
-    else if (/^([;\n&)]|&&|\|\|)$/.test(token)) endCommand(false);
+    else if (token === "|") {
+      const next = script.slice(at, at + 200);
+      endCommand(!/^\s*(tee|cat|tail|head)\b[^|\n]*($|\n)/.test(next), /^[^;&\n]*\b(xargs|while)\b/.test(next));
+    } else if (/^([;\n&)]|&&|\|\|)$/.test(token)) endCommand(false);
     else if (/^\s$|>&/.test(token)) endWord();
     else if (/^[\d&]?[<>]/.test(token)) {
       endWord();
