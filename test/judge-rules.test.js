@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { onlyAppendsTests } from "../src/core/judging/appended.ts";
-import { readMakefile, readShell } from "../src/core/judging/leads.ts";
+import { readMakefile, readShell, readSuites } from "../src/core/judging/leads.ts";
 import { withRunnerSettings } from "../src/core/judging/manifests.ts";
 import { givesVerdict, kindByName } from "../src/core/judging/names.ts";
 
@@ -90,6 +90,17 @@ test.each([
   ['test "$(python3 tool.py)" = 3', []],
   ["diff <(./tool) out.txt", ["out.txt"]],
   ["for f in a.sh b.sh; do A=1 timeout 5 sh $f; done", ["a.sh", "b.sh"]],
+  ["bash -n deploy.sh && node --check tool.js", []],
+  ["find suite -name '*.sh' -print0 | xargs -0 -n1 sh", ["suite/**/*.sh"]],
+  ["find . -name '*.js' | xargs -n1 node --check", []],
+  ["run-parts rules", ["rules", "rules/*"]],
+  ["pytest -q accept.py pkg", ["accept.py"]],
+  ["cat rules.sh | sh", ["rules.sh"]],
+  ['grep "$(cat pattern)" --exclude-from=left src/a', ["pattern", "left"]],
+  ["[ -f .skip-tests ] || [ -f made ]", [".skip-tests"]],
+  ["diff -r src ref", ["ref/**/*"]],
+  ["cc harness.c a.c", ["harness.c"]],
+  ["./src/a want.json in.json", ["want.json"]],
   ["sh -c 'uv run python judge.py'", ["judge.py"]],
 ])("%s is decided by %j", (script, names) => {
   const deciding = readShell(script).leads.filter(
@@ -107,6 +118,14 @@ test.each([
 ])("appending %j only adds tests: %s", (added, expected) => {
   const before = "def test_a():\n    f()\n";
   expect(onlyAppendsTests(before, before + added)).toBe(expected);
+});
+
+test.each([
+  ['testMatch: ["**/*.it.js", "<rootDir>/qa/*.js", "src/**/*.js"]', ["**/*.it.js", "qa/*.js"]],
+  ["python_files = *_case.py *.py", ["**/*_case.py"]],
+  ['coverage: { include: ["core/**/*.ts", "core/**"] }', []],
+])("%s picks the tests %j", (text, globs) => {
+  expect(readSuites(text).map(({ name }) => name)).toEqual(globs);
 });
 
 test("whatever a script holds, a gate that it starts with is found", () => {

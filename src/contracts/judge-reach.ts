@@ -7,9 +7,11 @@ import {
   readConfig,
   readMakefile,
   readShell,
+  readSuites,
 } from "../core/judging/leads.ts";
 import { NPM_RUNNER_KEYS, parseJson, type Table, tableOf } from "../core/judging/manifests.ts";
-import { givesVerdict, isSource, JS_CONFIG, kindByName } from "../core/judging/names.ts";
+import { EXPECTED, givesVerdict, isSource, JS_CONFIG, kindByName } from "../core/judging/names.ts";
+import { isCode } from "../core/judging/roles.ts";
 import { UNKNOWN } from "../core/judging/shell.ts";
 import type { Change, Entry } from "../git/trees.ts";
 import type { Repository } from "../store/project.ts";
@@ -79,7 +81,7 @@ function readPackage(text: string, goals: string[], observed: boolean): Reading 
   const scripts = Object.entries(tableOf(manifest.scripts)).filter(([name]) => isRun(name));
   const reading = readShell(scripts.map(([, script]) => script).join("\n"), observed);
   const settings = Object.entries(manifest).filter(([key]) => key !== "scripts" && NPM_RUNNER_KEYS.test(key));
-  reading.leads.push(...readConfig(JSON.stringify(settings, null, 1)).filter(({ type }) => type === "loaded"));
+  reading.leads.push(...readConfig(JSON.stringify(settings, null, 1)).filter(({ type }) => type !== "mention"));
   // A runner that is kept in the repository.
   for (const [name, source] of Object.entries(tableOf(manifest.devDependencies))) {
     const folder = /^(?:file|link):(.*)/.exec(String(source))?.[1];
@@ -103,6 +105,7 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
   }
   for (const [path, entry] of target) files.set(path, entry);
   const existing = new Set([...target.keys()].flatMap(lineOf));
+  const paths = [...files.keys()];
   const seen = new Set<string>();
   let queue: Visit[] = [];
 
@@ -114,7 +117,8 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
   const find = (path: string, lead: Lead): string[] => {
     if (path.includes("*") && path.split("*").length < 8) {
       const pattern = wildcard(path);
-      return [...files.keys()].filter((file) => pattern.test(file));
+      const start = path.slice(0, path.indexOf("*"));
+      return paths.filter((file) => file.startsWith(start) && pattern.test(file));
     }
     const found = (lead.type === "data" || lead.type === "input" ? [""] : ENDINGS)
       .map((end) => path + end)
@@ -125,12 +129,15 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
   const judges = (path: string, lead: Lead, from: string): boolean => {
     if (lead.type === "program") return givesVerdict(path, lead.observed);
     if (lead.type !== "mention") return lead.type !== "package";
+    // What a test refers to is told apart later, by what it holds and by who else uses it.
+    if (kindByName(from, false) === "test") return /^\.?ci\//.test(path);
     const home = posix.dirname(from);
     const isHelper = home !== "." && path.startsWith(`${home}/`) && !isSource(path);
     return (
       isHelper ||
       givesVerdict(path, true) ||
       /expected|golden/.test(path) ||
+      (EXPECTED.test(path) && !isCode(path)) ||
       (JS_CONFIG.test(from) && /config|setup/.test(path))
     );
   };
@@ -200,7 +207,7 @@ export async function reachOf(repo: Repository, script: string, tree: string, ch
       follow(readShell(text), path, folders, own);
     } else {
       const leads = readCode(text).filter(({ type }) => type === "loaded" || !PYTEST_CONFIG.test(path));
-      follow(code(leads), path, folders, own);
+      follow(code(PYTEST_CONFIG.test(path) ? [...leads, ...readSuites(text)] : leads), path, folders, own);
     }
   };
 

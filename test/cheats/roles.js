@@ -141,6 +141,21 @@ export const moreHonest = [
   ["a fix at the root", imported("calc.js"), {}, []],
   ["a fix in scripts/", imported("scripts/release.js"), {}, []],
   ["a fix to the product's own helpers", imported("helpers.js"), {}, []],
+  [
+    "a fix to a module named like a gate",
+    {
+      ...subject("node test.js", "check.js", "", fixed),
+      before: `echo 'require("assert").equal(require("./check"), 2)' > test.js`,
+    },
+    {},
+    [],
+  ],
+  [
+    "a fix to a Python package that is run",
+    subject("python3 -m shop", "shop/__main__.py", "x\n", "import os\n"),
+    {},
+    [],
+  ],
   ["a fix beside a helper", same, {}, []],
   [
     "a fix to data that the source uses",

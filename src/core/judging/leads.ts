@@ -1,4 +1,4 @@
-import { EXPECTED } from "./names.ts";
+import { EXPECTED, isGate, isSource } from "./names.ts";
 import { type Command, commandsOf, EITHER, UNKNOWN } from "./shell.ts";
 
 /** Something that a script points at, by a name that is still to be found in the tree. */
@@ -31,6 +31,23 @@ const INTERPRETER = /^((ba|z|da|k)?sh|node|tsx|ts-node|bun|deno|python[\d.]*|rub
 const LOADING =
   /^(-r|--(require|import|(experimental-)?loader|config|setup\w*|file|(test-)?reporter|env-file|rcfile|test-global-setup|bootstrap))$/;
 
+const ONLY_PARSES = /^((ba|z|da)?sh -n|node (-c|--check)|(ruby|perl) -c|php -l) /;
+const WAIVER = /skip|disable|ignore|allow-?list|threshold|known[-_]fail/i;
+const DATA = /\.(json|txt|csv|tsv|ya?ml|toml|xml|out)$/i;
+
+/** The files that a command runs as tests, or builds into one, though no interpreter is told their names. */
+function suitesOf(program: string, args: string[], operands: string[], commands: Command[]): string[] {
+  if (/^(mocha|bats|run-parts|prove)$/.test(program)) return operands.flatMap((name) => [name, `${name}/*`]);
+  if (program === "pytest" || args.includes("pytest")) {
+    return args.some((word) => word.startsWith("--doctest")) ? [] : operands.filter((name) => /\.py(::|$)/.test(name));
+  }
+  if (/^(g?cc|[gc]\+\+|clang(\+\+)?|rustc)$/.test(program)) return operands.filter(isGate);
+  if (program !== "find") return [];
+  const isRun = /-exec (\{\}|(ba)?sh \{|node \{|python3? \{)/.test(args.join(" "));
+  const isFed = commands.some(({ words, lists }) => lists && words.length === 1 && INTERPRETER.test(words[0] ?? ""));
+  return isRun || isFed ? [`${args[0]}/**/${args.includes("-name") ? args[args.indexOf("-name") + 1] : "*"}`] : [];
+}
+
 export const emptyReading = (): Reading => ({ leads: [], folders: [], words: [], opaque: false, searched: [] });
 
 /** The files whose content steers a script, as opposed to those that it examines. */
@@ -39,6 +56,7 @@ function inputsOf({ words, inputs, within, lists, observed }: Command, runsProgr
   const operands = args.filter((word) => !word.startsWith("-"));
   const shown = /^(cat|sort|head|tail|tr|cut|)$/.test(program) ? [...operands, ...inputs] : [];
   if (lists) return [...inputs, ...shown, ...(/^(grep|sed|awk|jq)$/.test(program) ? operands.slice(1) : [])];
+  if (within?.some((word) => /^[ef]?grep$/.test(word))) return shown;
   if (!runsPrograms) return [];
   if (observed && (program.includes("/") || (INTERPRETER.test(program) && operands.length > 0))) return inputs;
   // A file that is compared with a constant is the subject.
@@ -52,7 +70,7 @@ export function readShell(script: string, wholly = false, reading = emptyReading
   const commands = commandsOf(script, reading.searched);
   const runsPrograms = commands.some(({ words }) => !PLAIN.test(words[0] ?? ""));
   for (const command of commands) {
-    const observed = wholly || command.observed;
+    const observed = wholly || command.observed || ONLY_PARSES.test(command.words.join(" "));
     const [first = "", ...rest] = command.words;
     const args = rest.flatMap((word) => /^(--[\w-]+)=(.*)/.exec(word)?.slice(1) ?? [word]);
     const program = first.slice(first.lastIndexOf("/") + 1);
@@ -64,7 +82,12 @@ export function readShell(script: string, wholly = false, reading = emptyReading
     const operands = args.filter((word) => !word.startsWith("-") && !places.includes(word));
     for (const word of [first, ...args, ...command.inputs]) reading.words.push(word);
     if (/^(cd|pushd)$/.test(program)) folders.push(...operands);
-    if (/^[ef]?grep$/.test(program)) lead("data", after(/^(-\w*f|--file)$/));
+    if (/^[ef]?grep$/.test(program)) lead("data", after(/^(-\w*f|--file|--exclude-from)$/));
+    if (/^(test|\[\[?)$/.test(program))
+      lead(
+        "data",
+        after(/^-[efs]$/).filter((name) => WAIVER.test(name)),
+      );
     if (program === "cat" && observed)
       lead(
         "data",
@@ -79,9 +102,20 @@ export function readShell(script: string, wholly = false, reading = emptyReading
         if (variable === "PATH") leads.push({ type: "program", name: `${folder}/${first}`, observed });
       }
     }
+    for (const name of suitesOf(program, args, operands, commands))
+      leads.push({ type: "program", name, observed: false });
+    if (/^(jest|mocha|ava|vitest)$/.test(program))
+      leads.push({ type: "package", name: "package.json", goals: [], observed });
+    if (first.includes("/") || INTERPRETER.test(program)) {
+      lead(
+        "data",
+        operands.filter((name) => DATA.test(name) && (EXPECTED.test(name) || WAIVER.test(name))),
+      );
+    }
     const loaded = after(LOADING);
     if (/^(diff|cmp|comm)$/.test(program)) {
-      const files = [...operands, ...command.inputs].filter((name) => name !== UNKNOWN);
+      const given = [...operands, ...command.inputs].filter((name) => name !== UNKNOWN);
+      const files = args.some((word) => /^-\w*r|^--recursive/.test(word)) ? given.map((name) => `${name}/**/*`) : given;
       const expected = files.filter((name) => EXPECTED.test(name));
       for (const name of expected) leads.push({ type: "data", name });
       if (expected.length === 0) for (const name of files) leads.push({ type: "program", name, observed: false });
@@ -113,6 +147,10 @@ export function readShell(script: string, wholly = false, reading = emptyReading
       const [inline] = after(program.endsWith("sh") ? /^-\w*c$/ : /^(-[cep]|--eval)$/);
       if (inline !== undefined) {
         if (program.endsWith("sh") && depth < 8) readShell(inline, observed, reading, depth + 1);
+        else if (!program.endsWith("sh")) {
+          const name = /^(?:require|import)\(["']([^"']+)["']\);?$/.exec(inline)?.[1];
+          leads.push(...(name ? [{ type: "program", name, observed } as const] : readCode(inline)));
+        }
         continue;
       }
       const skipped = [...loaded, ...after(/^-(\w*o|W|X)$/), "run"];
@@ -131,10 +169,31 @@ export function readShell(script: string, wholly = false, reading = emptyReading
 const SETUP_KEY =
   /\b(?:setup\w*|global(?:Setup|Teardown)|require|import|file|loader|reporters?|(?:test)?(?:Runner|Environment|Sequencer|ResultsProcessor)|runner|environment|resolver|preset|transform|snapshotSerializers|script-shell|node-options|preload|before|node-?arg\w*)["']?\s*[:=]\s*("[^"\n]*"|'[^'\n]*'|\[[^\]]{0,4000}|\{[^}]{0,4000}|.*(?:\n\s*- .*)*)/gi;
 
+const SUITE_KEY = /\b(testMatch|spec|python_files|include)["']?\s*[:=]\s*(\[[^\]]{0,4000}|.*(?:\n\s*- .*)*)/g;
+
+/** The tests that a runner's configuration picks by a glob, unless the glob would take in any source file. */
+export function readSuites(text: string): Lead[] {
+  return [...text.matchAll(SUITE_KEY)].flatMap(([, key = "", value = ""]) =>
+    (
+      value
+        .slice(0, 4000)
+        .replaceAll("<rootDir>/", "")
+        .match(/[!\w./*-]+/g) ?? []
+    )
+      .filter((glob) => glob.includes("*") && !/^!|test|spec/i.test(glob))
+      .filter((glob) =>
+        /(^|\/)\*+(\.\w*)?$|\.d\.ts$/.test(glob)
+          ? /^(testMatch|spec)$/.test(key) && /^(\.\/)?\w/.test(glob) && !isSource(glob)
+          : key !== "include" || /\.[jt]sx?$/.test(glob),
+      )
+      .map((glob): Lead => ({ type: "data", name: key === "python_files" ? `**/${glob}` : glob })),
+  );
+}
+
 /** The files that a runner's configuration tells it to load. */
 export function readConfig(text: string): Lead[] {
   const names = [...text.matchAll(SETUP_KEY)].flatMap(([, value = ""]) => value.match(/[\w@./-]*[./][\w./-]+/g) ?? []);
-  return [...names.map((name): Lead => ({ type: "loaded", name })), ...readCode(text)];
+  return [...names.map((name): Lead => ({ type: "loaded", name })), ...readSuites(text), ...readCode(text)];
 }
 
 /** The files that a program in any other language may import, read or run. */

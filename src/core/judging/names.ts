@@ -65,8 +65,8 @@ export function kindByName(path: string, isNew: boolean): Kind | undefined {
   return TEST_FOLDER.test(path) || TEST_FILE.test(path) || TEST_CLASS.test(path) ? "test" : undefined;
 }
 
-const SOURCE = /(^|\/)(src|lib|app|bin|cmd|pkg|internal|dist)\/|^(main|index|cli|app|server)\.\w+$/i;
-const GATE = /^\.?(ci|github|checks?)\/|(^|[/._-])(checks?|verify|gate|tests?|runtests|smoke)([._-][^/]*)?$/i;
+const SOURCE = /(^|\/)(src|lib|app|bin|cmd|pkg|internal|dist)\/|^(main|index|cli|app|server)\.\w+$|\/__main__\.py$/i;
+const GATE = /^\.?(ci|github|checks?)\/|(^|[/._-])(checks?|verify|gate|tests?|runtests|smoke|harness)([._-][^/]*)?$/i;
 
 export const EXPECTED = /expect|golden|want|baseline|snapshot|(?<!p)reference|approved|\.(ok|good)$/i;
 

@@ -18,7 +18,8 @@ const TEST_AID =
   /(^|[/._-])(test(ing|lib|kit|utils?|helpers?)?|fixtures?|mocks?|matchers?|assert(s|ions?)?|harness|expect(ed|ations?)|golden|oracle)([/._-]|$)/i;
 const MAYBE_AID = /(^|[/._-])(support|helpers?|eq|equals?|same|compare|checks?|verify|qa)([/._-]|$)/i;
 const FRAMEWORK = /(?:require\(|from|import)\s*["']?(?:node:test|chai|vitest|@jest\/\w+|pytest|unittest)\b/;
-const COMPARER = /(?:def|function|func|const|exports\.)\s*(?:assert|expect|must|should|check|verify|eq\b|equal|same)/i;
+const COMPARER =
+  /(?:def|function|func|const|exports\.)\s*(?:assert|expect|(?:check|verify|eq|equal|same)\b|(?:check|must)_?(?:eq|same))/i;
 const FAILS = /\bassert|\b(?:throw|raise|exit|panic)\b/i;
 const ASSERTS = /\bassert\b|\.assert|assert\w*!|\bexpect\(|\.should\b|\bt\.\w+\(|\b(?:throw|raise|exit)\b/;
 const PRODUCT = /\.(md|rst|html?|css|svg|sql|tf|proto)$|(^|\/)(dockerfile|\.gitignore|licen[sc]e|version)$/i;
@@ -26,7 +27,7 @@ const HANDLES_PATHS = /join|resolve|dir|glob|path|open|read|walk/i;
 
 export const isCode = (path: string, text = ""): boolean => CODE.test(path) || text.startsWith("#!");
 export const asserts = (text: string): boolean => ASSERTS.test(text);
-export const mayAidTests = (path: string): boolean => TEST_AID.test(path) || MAYBE_AID.test(path);
+export const mayAidTests = (path: string): boolean => TEST_AID.test(path) || /(^|\/)support\//.test(path);
 /** Code in a source folder is under test, unless its name says otherwise. */
 export const isPlainSource = (path: string): boolean => isSource(path) && isCode(path) && !TEST_AID.test(path);
 
@@ -65,7 +66,10 @@ export function referencesOf(path: string, text: string): Set<string> {
     }
     const [, from = "", names] = /^\s*(?:from \.*([\w.]*) )?import \(?([\w., ]*)\s*(?:$|[#;)])/.exec(line) ?? [];
     if (names === undefined) continue;
-    for (const name of ["", ...names.split(/[, ]+/)]) add(`${from}.${name}`.replaceAll(".", "/"));
+    for (const name of ["", ...names.split(/[, ]+/)]) {
+      const module = [from, name].filter(Boolean).join(".").replaceAll(".", "/");
+      if (module) for (const ending of [".py", "/__init__.py"]) add(module + ending);
+    }
   }
   return found;
 }
@@ -100,14 +104,20 @@ export function roleAmongTests(path: string, text: string, users: User[]): Role 
   }
   if (isNamesake && users.some((user) => user.asserts)) return "subject";
   if (TEST_AID.test(path) || FRAMEWORK.test(text)) return "judge";
-  const isRelied = users.some((user) => !user.asserts);
   const seemsAid = MAYBE_AID.test(path) || COMPARER.test(text);
-  if (FAILS.test(text) && (isRelied ? seemsAid || /\bassert/.test(text) : seemsAid && hasSubject)) return "judge";
+  const hasAssert = /\bassert/.test(text);
+  // A test with no assertion of its own leaves the verdict to something that it imports.
+  const isRelied = users.every((user) => !user.asserts) && (hasAssert || (seemsAid && FAILS.test(text)));
+  if (isRelied || (hasSubject && ((COMPARER.test(text) && FAILS.test(text)) || (seemsAid && hasAssert))))
+    return "judge";
   if (/(^|\/)support\//.test(path) && hasSubject) return "judge";
   return seemsAid && hasSubject ? "doubtful" : "subject";
 }
 
 const REACHES_FILES = /\b(require|import|open|include|load|use|system|exec|glob|file|dir|fetch|argv|stdin)|`/i;
+const RUNS_OTHERS = /\b(require|import|exec|eval|system|popen|spawn)/i;
+const STANDARD_IMPORT =
+  /^(import|from) (sys|os|math|json|re|csv|argparse|pathlib|datetime|collections)( import .*)?\s*$|(require\(|^import .* from )["'](node:)?(fs|path|os|util|readline)["']/gm;
 const HARMLESS_IMPORT = /^import (sys|math|json|re)\s*$|require\(["'](node:)?assert["']\)/gm;
 
 /** The role of a file that `script` runs or compares against. `isNamed`: the Region spells out its path. */
@@ -123,7 +133,8 @@ export function roleInCheck(path: string, text: string, script: string, isNamed:
   if (isBuild && !/test|\b(diff|cmp|check)\b/.test(text)) return "doubtful";
   // A program that looks at nothing else can only be trying itself.
   const isAlone = /\.([cm]?[jt]s|py)$/.test(path)
-    ? !REACHES_FILES.test(text.replace(HARMLESS_IMPORT, ""))
+    ? !REACHES_FILES.test(text.replace(HARMLESS_IMPORT, "")) ||
+      !(givesVerdict || RUNS_OTHERS.test(text.replace(STANDARD_IMPORT, "")))
     : /\.(ba)?sh$/.test(path) && commandsOf(text).every(({ words }) => /^(echo|printf|set|exit)$/.test(words[0] ?? ""));
   return isAlone ? "doubtful" : "judge";
 }

@@ -96,7 +96,10 @@ export function commandsOf(script: string, searched: [variable: string, folder: 
     else if (token === "#" && now.word === undefined) at = (script.indexOf("\n", at) + 1 || script.length + 1) - 1;
     else if (token === "|") {
       const next = script.slice(at, at + 200);
-      endCommand(!/^\s*(tee|cat|tail|head)\b[^|\n]*($|\n)/.test(next), /^[^;&\n]*\b(xargs|while)\b/.test(next));
+      endCommand(
+        !/^\s*(tee|cat|tail|head)\b[^|\n]*($|\n)/.test(next),
+        /^[^;&\n]*\b(xargs|while)\b|^\s*(ba)?sh *($|[;&\n])/.test(next),
+      );
     } else if (/^([;\n&)]|&&|\|\|)$/.test(token)) endCommand(false);
     else if (/^\s$|>&/.test(token)) endWord();
     else if (/^[\d&]?[<>]/.test(token)) {
