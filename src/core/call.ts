@@ -7,10 +7,14 @@ export interface Usage {
   costUsd: number | null;
 }
 
+export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, costUsd: null };
+
 /** Why a call gave no answer to rely on. */
 export interface Fault {
   kind: "auth" | "rate-limit" | "server" | "crash" | "unstartable";
   message: string;
+  /** For a rate limit, how long the service asked us to wait. */
+  retryAfterMs?: number | undefined;
 }
 
 interface Start {

@@ -11,6 +11,7 @@ import { Refusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
 import { MEBIBYTE, tooLarge } from "../system/files.ts";
+import { confinementFor } from "./confinement.ts";
 import { attend } from "./control.ts";
 import { workerEnv } from "./environment.ts";
 import { callFile, type Order } from "./order.ts";
@@ -53,6 +54,7 @@ export async function startCall(project: Project, request: CallRequest): Promise
     principalEnv: { ...project.env, KEIYAKU_HOME: project.home },
     caller: { call: id, contract: contract?.id ?? null, worktree: contract?.worktree ?? null, readonly, proofOrReview },
     worker,
+    confinement: await confinementFor(project, { worker, contract, readonly, cwd }),
     prompt,
     call: { title, contract: contract?.id ?? null, attempt, alias, readonly },
   });

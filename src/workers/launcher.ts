@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Place, startJob } from "../system/process.ts";
+import type { Confinement } from "./confinement.ts";
 import type { Program } from "./provider.ts";
 import { tailOf } from "./tail.ts";
 
@@ -11,7 +12,12 @@ const STDERR_LENGTH = 2000;
 const DRAIN_MS = 1000;
 
 /** Starts one of a worker's programs. Every provider's programs pass through here. */
-export function launchProgram(argv: string[], place: Place & { token: string }, log: (text: string) => void): Program {
+export function launchProgram(
+  argv: string[],
+  place: Place & { token: string },
+  log: (text: string) => void,
+  _confinement: Confinement,
+): Program {
   const job = startJob(argv, { ...place, stdio: "pipe" });
   const { stdin, stdout, stderr } = job.child as ChildProcessWithoutNullStreams;
   const complaints = tailOf(stderr, STDERR_LENGTH, log);

@@ -2,6 +2,7 @@ import type { Env } from "../core/context.ts";
 import { localName } from "../core/ids.ts";
 import type { Project } from "../store/project.ts";
 import { stateDir } from "../store/project.ts";
+import type { Confinement } from "./confinement.ts";
 import type { WorkerDefinition } from "./provider.ts";
 
 /** What a supervisor knows of its worker. No request has a say in it. */
@@ -23,6 +24,7 @@ export interface Order {
   principalEnv: Env;
   caller: Caller;
   worker: WorkerDefinition;
+  confinement: Confinement;
   prompt: string;
   call: { title: string; contract: string | null; attempt: number; alias: string | null; readonly: boolean };
 }

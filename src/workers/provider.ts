@@ -38,8 +38,14 @@ export interface Setting {
   cwd: string;
   env: Env;
   readonly: boolean;
+  /** Its programs run in our sandbox. */
+  confined: boolean;
+  /** The agent may approve everything: it is confined, or the user turned the sandbox off. */
+  unattended: boolean;
   /** An earlier session to continue. */
   resume?: string | undefined;
+  /** What that session has used so far, for a provider whose agent keeps counting across a resume. */
+  usedBefore: Usage;
   /** The only way to start a program, so that each is confined and swept. `env` adds to the worker's. */
   launch(argv: string[], env?: Env): Program;
   emit(event: WorkerEvent): void;

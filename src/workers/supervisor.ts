@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { aliases, calls, type Ending } from "../core/call.ts";
+import { aliases, calls, type Ending, NO_USAGE } from "../core/call.ts";
 import { randomHex } from "../core/ids.ts";
 import { asRefusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
@@ -52,9 +52,12 @@ export async function supervise(order: Order, stop: AbortController, started: ()
     cwd,
     env,
     readonly: order.call.readonly,
+    confined: order.confinement.confined,
+    unattended: order.confinement.unattended,
+    usedBefore: NO_USAGE,
     launch(argv, more) {
       const place = { cwd, env: { ...env, ...more }, token: own.token };
-      const program = launchProgram(argv, place, (text) => record({ type: "stderr", text }));
+      const program = launchProgram(argv, place, (text) => record({ type: "stderr", text }), order.confinement);
       programs.push(program);
       return program;
     },
