@@ -4,12 +4,16 @@ import type { Rules } from "../core/contract.ts";
 import type { Hook } from "../core/settings.ts";
 import { blockedParent } from "../git/scratch-paths.ts";
 import type { Repository } from "../store/project.ts";
+import { policyFor } from "../store/sandbox.ts";
+import { readSettings } from "../store/settings.ts";
 import { readTail } from "../system/files.ts";
 import { describeExit, type Exit, runLogged, succeeded } from "../system/process.ts";
+import { confine, findSandbox, sandboxAdvice } from "../system/sandbox.ts";
 import { environmentFor } from "./setup-env.ts";
 
 const HOOK_TIMEOUT_MS = 10 * 60_000;
 const OUTPUT_BYTES = 2000;
+const ADVICE_BYTES = 64_000;
 
 /** Why setup or teardown did not finish, and the end of what the failing hook printed. */
 export interface Stop {
@@ -39,7 +43,16 @@ export async function runAt(
   const start = statSync(log).size;
   const env = environmentFor(repo, folder, site.port, command.role);
   const { argv, timeoutMs } = command;
-  const exit = await runLogged(argv, { cwd: folder, env, log, token, timeoutMs, signal: repo.signal });
+  const { sandbox } = readSettings(repo);
+  const program = sandbox?.mode === "off" ? undefined : await findSandbox(repo);
+  const launch = program
+    ? confine(program, policyFor(repo, sandbox, { folder, may: "write" }), argv, { cwd: folder, env })
+    : { argv, env };
+  const exit = await runLogged(launch.argv, { ...launch, cwd: folder, log, token, timeoutMs, signal: repo.signal });
+  if (program && !succeeded(exit)) {
+    const advice = sandboxAdvice(readTail(log, Math.min(Math.max(0, statSync(log).size - start), ADVICE_BYTES)).text);
+    if (advice) appendFileSync(log, `${advice}\n`);
+  }
   const printed = Math.max(0, statSync(log).size - start);
   const { text } = readTail(log, Math.min(printed, OUTPUT_BYTES));
   return { exit, output: (printed > OUTPUT_BYTES ? `…${text.replace(/^\uFFFD+/, "")}` : text).trimEnd() };

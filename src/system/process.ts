@@ -70,14 +70,44 @@ export interface Job {
 
 const GRACE_MS = 1000;
 
+/** A command line as a sandbox has rewritten it. */
+export interface Launch {
+  argv: string[];
+  env: Env;
+  /** Marks bubblewrap, which reports on descriptor 3, and gives the reason for when it never ran the program. */
+  unstarted?: () => string;
+}
+
+type JobOptions = Place & Pick<Launch, "unstarted"> & { token?: string | undefined };
+
+/** Bubblewrap exits 1 for its own failures too, but reports an exit code only for a program that it started. */
+async function exitInside(child: ChildProcess, unstarted: () => string): Promise<Exit> {
+  let report = "";
+  const status = child.stdio[3]?.on("data", (chunk) => (report += chunk));
+  const closed = new Promise((resolve) => status?.on("close", resolve).on("error", resolve));
+  const exit = await exitOf(child, "exit");
+  if (exit.how !== "exited") return exit;
+  await closed;
+  if (!report.includes('"exit-code"')) return { how: "unstartable", reason: unstarted() };
+  // It passes a death by signal on as a shell does. These two come from outside, and say nothing of the program.
+  const signal = { 137: "SIGKILL", 143: "SIGTERM" }[exit.code];
+  return signal ? { how: "signalled", signal } : exit;
+}
+
 /** `token` marks the job's processes. Store it first, and `sweep` finds them even after our own death. */
-export function startJob(argv: string[], options: Place & { stdio: StdioOptions; token?: string | undefined }): Job {
+export function startJob(
+  argv: string[],
+  options: JobOptions & { stdio: ("pipe" | "ignore" | "inherit" | number)[] | "pipe" },
+): Job {
+  const { unstarted } = options;
+  const streams = options.stdio === "pipe" ? Array(3).fill("pipe") : options.stdio;
+  const stdio = unstarted ? [...streams, "pipe"] : streams;
   const token = options.token ?? randomHex(16);
   const marks = [options.env[JOB_VARIABLE], token].filter(Boolean).join(" ");
-  const child = launch(argv, { cwd: options.cwd, env: { ...options.env, [JOB_VARIABLE]: marks } }, options.stdio, true);
+  const child = launch(argv, { cwd: options.cwd, env: { ...options.env, [JOB_VARIABLE]: marks } }, stdio, true);
   let over = false;
   let timer: NodeJS.Timeout | undefined;
-  const ended = exitOf(child, "exit").then(async (exit) => {
+  const ended = (unstarted ? exitInside(child, unstarted) : exitOf(child, "exit")).then(async (exit) => {
     over = true;
     clearTimeout(timer);
     if (child.pid) await sweep(token, { leader: child.pid });
@@ -87,7 +117,8 @@ export function startJob(argv: string[], options: Place & { stdio: StdioOptions;
     const leader = child.pid;
     if (over || timer || !leader) return;
     timer = setTimeout(() => void sweep(token, { leader }), GRACE_MS);
-    void sweep(token, { leader, signal: "SIGTERM" });
+    // Bubblewrap would take everything with it at once, and leave the program no moment to end by itself.
+    void sweep(token, { leader, signal: "SIGTERM", spareLeader: unstarted !== undefined });
   };
   return { child, ended, stop };
 }
@@ -95,7 +126,7 @@ export function startJob(argv: string[], options: Place & { stdio: StdioOptions;
 /** Runs a job to its end with all output appended to the file `log`, so output of any size costs no memory. */
 export async function runLogged(
   argv: string[],
-  options: Place & { log: string; timeoutMs: number; signal: AbortSignal; token?: string | undefined },
+  options: JobOptions & { log: string; timeoutMs: number; signal: AbortSignal },
 ): Promise<Exit | { how: "timed-out" }> {
   options.signal.throwIfAborted();
   mkdirSync(dirname(options.log), { recursive: true });

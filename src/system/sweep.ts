@@ -15,11 +15,15 @@ interface Running {
  * Only a caller that started the leader may name it, because a stored pid can have passed to another program.
  * With the default SIGKILL, it returns once none is left.
  */
-export async function sweep(token: string, options: { leader?: number; signal?: "SIGTERM" } = {}): Promise<void> {
+export async function sweep(
+  token: string,
+  options: { leader?: number; signal?: "SIGTERM"; spareLeader?: boolean } = {},
+): Promise<void> {
   const { leader, signal = "SIGKILL" } = options;
   for (let round = 0; round < 200; round++) {
     const found = family(process.platform === "linux" ? fromProc(token, leader) : fromPs(token));
-    if (leader && round === 0) send(process.platform === "win32" ? leader : -leader, signal);
+    if (leader && options.spareLeader) found.delete(leader);
+    else if (leader && round === 0) send(process.platform === "win32" ? leader : -leader, signal);
     for (const pid of found) send(pid, signal);
     if (found.size === 0 || signal !== "SIGKILL") return;
     await new Promise((resolve) => setTimeout(resolve, 5));

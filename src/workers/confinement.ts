@@ -1,6 +1,11 @@
 import type { Contract } from "../core/contract.ts";
-import type { Project } from "../store/project.ts";
+import { Refusal } from "../core/refusal.ts";
+import { tryGit } from "../git/git.ts";
+import { type Project, repository, userHome } from "../store/project.ts";
+import { policyFor } from "../store/sandbox.ts";
 import { readSettings } from "../store/settings.ts";
+import { findSandbox, sandboxStatus } from "../system/sandbox.ts";
+import type { Policy } from "../system/sandbox-policy.ts";
 import type { WorkerDefinition } from "./provider.ts";
 
 /** How a call's programs are held. It travels to the supervisor as JSON. */
@@ -9,11 +14,31 @@ export interface Confinement {
   confined: boolean;
   /** They are confined, or the user turned the sandbox off. */
   unattended: boolean;
+  sandbox?: { program: string; policy: Policy; provider: string; home: string };
 }
 
-export function confinementFor(
+/** A command is the user's own words, Codex has a sandbox of its own, and Paseo's daemon has its own permissions. */
+const RUN_EITHER_WAY = ["command", "codex", "paseo"];
+
+export async function confinementFor(
   project: Project,
-  _call: { worker: WorkerDefinition; contract: Contract | undefined; readonly: boolean; cwd: string },
-): Confinement {
-  return { confined: false, unattended: readSettings(project).sandbox?.mode === "off" };
+  call: { worker: WorkerDefinition; contract: Contract | undefined; readonly: boolean; cwd: string },
+): Promise<Confinement> {
+  const { name, provider } = call.worker;
+  const settings = readSettings(project).sandbox;
+  if (settings?.mode === "off") return { confined: false, unattended: true };
+  if (provider === "paseo") return { confined: false, unattended: false };
+  const needed = !RUN_EITHER_WAY.includes(provider);
+  const program = await findSandbox(project, needed);
+  if (!program && !needed) return { confined: false, unattended: false };
+  if (!program) {
+    const { reason, remedy } = await sandboxStatus(project);
+    throw new Refusal("no-sandbox", `${name} works unattended, which needs a sandbox, but ${reason}.`, {
+      hint: remedy ?? "keiyaku doctor",
+    });
+  }
+  // A worker that adds loose objects could also remove or replace them. Packs are read-only, and git reads them first.
+  if (!call.readonly) await tryGit(repository(project), ["repack", "-qln", "--no-write-bitmap-index"]);
+  const policy = policyFor(project, settings, { folder: call.cwd, may: call.readonly ? "read" : "commit" });
+  return { confined: true, unattended: true, sandbox: { program, policy, provider, home: userHome(project) } };
 }

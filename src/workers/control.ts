@@ -2,16 +2,15 @@
 // survives a crash, and a program that can reach the socket but not write the journal commands nothing.
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { randomHex } from "../core/ids.ts";
+import { socketFolder } from "../system/sandbox-paths.ts";
 
 /** A socket's path holds about 100 bytes, which rules out the state folder and some temp folders. */
 export function socketPath(): string {
   const name = `keiyaku-${randomHex(16)}.sock`;
   if (process.platform === "win32") return `\\\\.\\pipe\\${name}`;
-  const path = join(tmpdir(), name);
-  return Buffer.byteLength(path) < 100 ? path : join("/tmp", name);
+  return join(socketFolder(), name);
 }
 
 /** The socket that a call's worker may reach, named after the one that it may not. */

@@ -1,7 +1,10 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Place, startJob } from "../system/process.ts";
+import { type Launch, type Place, startJob } from "../system/process.ts";
+import { confine, sandboxAdvice } from "../system/sandbox.ts";
+import { rules } from "../system/sandbox-paths.ts";
+import { agentRules } from "./agent-state.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Program } from "./provider.ts";
 import { tailOf } from "./tail.ts";
@@ -11,20 +14,31 @@ const STDERR_LENGTH = 2000;
 /** A descendant that escaped the sweep can hold the pipes open for ever. */
 const DRAIN_MS = 1000;
 
+function launchOf(argv: string[], place: Place, { sandbox }: Confinement): Launch {
+  if (!sandbox) return { argv, env: place.env };
+  const agent = agentRules([sandbox.provider, ...argv.slice(0, 3)], place.env, sandbox.home);
+  const policy = [...sandbox.policy, ...agent, ...rules("write", [place.env.KEIYAKU_RELAY])];
+  return confine(sandbox.program, policy, argv, place);
+}
+
 /** Starts one of a worker's programs. Every provider's programs pass through here. */
 export function launchProgram(
   argv: string[],
   place: Place & { token: string },
   log: (text: string) => void,
-  _confinement: Confinement,
+  confinement: Confinement,
 ): Program {
-  const job = startJob(argv, { ...place, stdio: "pipe" });
+  const launch = launchOf(argv, place, confinement);
+  const job = startJob(launch.argv, { ...place, ...launch, stdio: "pipe" });
   const { stdin, stdout, stderr } = job.child as ChildProcessWithoutNullStreams;
   const complaints = tailOf(stderr, STDERR_LENGTH, log);
   const drained = Promise.allSettled([finished(stdout), finished(stderr)]);
   const ended = job.ended.then(async (exit) => {
     await Promise.race([drained, sleep(DRAIN_MS)]);
-    return { exit, stderr: complaints() };
+    const said = complaints();
+    const advice = confinement.confined && sandboxAdvice(said);
+    if (advice) log(`${advice}\n`);
+    return { exit, stderr: advice ? `${said.trimEnd()}\n${advice}` : said };
   });
   return { stdin, stdout, ended, stop: job.stop };
 }
