@@ -35,8 +35,9 @@ export async function findWorker(project: Project, name: string): Promise<Worker
   const kinds = Object.keys(providers);
   const files = workerFiles(project);
   const file = files.find((file) => file.name === name) ?? files.find((file) => sameWord(file.name, name));
-  // The bare `command` provider has no program to run.
-  const bare = [...configured.keys(), ...kinds.filter((kind) => kind !== "command")];
+  // Left bare, these have no program to run.
+  const programless = ["acp", "command"];
+  const bare = [...configured.keys(), ...kinds.filter((kind) => !programless.includes(kind))];
   if (!file && !bare.includes(name)) throw unknownWorker(name, [...files.map((file) => file.name), ...bare]);
 
   const fields: Fields = file ? await readFields(file.path) : { provider: name, systemPrompt: "" };
@@ -50,7 +51,7 @@ export async function findWorker(project: Project, name: string): Promise<Worker
     ]);
   }
   const command = fields.command ?? (v.is(argv, config.command) ? config.command : undefined);
-  if (provider === "command" && !command) throw invalid(source, [`command ${FORM}.`]);
+  if (programless.includes(provider) && !command) throw invalid(source, [`command ${FORM}.`]);
   return {
     ...fields,
     name: file?.name ?? name,

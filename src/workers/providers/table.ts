@@ -2,8 +2,11 @@ import type { Provider } from "../provider.ts";
 
 /** Providers by kind. A supervisor loads only its own. */
 export const providers: Record<string, () => Promise<{ default: Provider }>> = {
-  codex: () => import("./codex.ts"),
+  acp: () => import("./acp.ts"),
   claude: () => import("./claude.ts"),
+  codex: () => import("./codex.ts"),
   command: () => import("./command.ts"),
+  gemini: () => import("./gemini.ts"),
+  opencode: () => import("./opencode.ts"),
   pi: () => import("./pi.ts"),
 };
