@@ -3,12 +3,18 @@ import type { Page } from "../core/page.ts";
 import { type DebtOverview, debtOverview } from "../debts/overview.ts";
 import { journal } from "../store/journal.ts";
 import { type Project, repository } from "../store/project.ts";
+import { type CallRow, callsOf, looseCalls, noticeDeaths } from "../workers/overview.ts";
 import type { Receipt } from "./receipt.ts";
 import { receiptsOf } from "./standing.ts";
 
+/** A contract with its running calls, or else its last one. */
+export type Staffed = Receipt & { workers: CallRow[] };
+
 /** The one screen: contracts in flight, the most recently changed first, and the most urgent open debts. */
 export interface Board {
-  contracts: Page<Receipt>;
+  contracts: Page<Staffed>;
+  /** Calls with no contract. */
+  workers: Page<CallRow>;
   debts: DebtOverview;
 }
 
@@ -23,6 +29,11 @@ export async function listContracts(project: Project, limit: number, all = false
 }
 
 export async function readBoard(project: Project, limit: number): Promise<Board> {
-  const [page, debts] = await Promise.all([listContracts(project, limit), debtOverview(project, limit)]);
-  return { contracts: page, debts };
+  const [page, debts] = await Promise.all([
+    listContracts(project, limit),
+    debtOverview(project, limit),
+    noticeDeaths(project),
+  ]);
+  const rows = page.rows.map((row) => ({ ...row, workers: callsOf(project, row.id) }));
+  return { contracts: { ...page, rows }, workers: looseCalls(project, limit), debts };
 }

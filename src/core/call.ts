@@ -11,13 +11,35 @@ export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, costUsd: null 
 
 /** Why a call gave no answer to rely on. */
 export interface Fault {
-  kind: "auth" | "rate-limit" | "server" | "crash" | "unstartable";
+  kind: "auth" | "rate-limit" | "server" | "crash" | "unstartable" | "stall" | "timeout" | "limit";
   message: string;
   /** For a rate limit, how long the service asked us to wait. */
   retryAfterMs?: number | undefined;
 }
 
-interface Start {
+/** USD for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+}
+
+/** The most that one call may use. Tokens are input and output together. */
+export interface Limit {
+  tokens?: number | undefined;
+  costUsd?: number | undefined;
+}
+
+export type Delivery = "steered" | "queued" | "interrupted";
+
+export interface Message {
+  seq: number;
+  text: string;
+  interrupt: boolean;
+  /** A supervisor has seen it. */
+  taken: boolean;
+}
+
+export interface Start {
   worker: string;
   provider: string;
   title: string;
@@ -32,6 +54,11 @@ interface Start {
   /** The supervisor's, for people. It may have passed to another program, so nothing signals it. */
   pid: number;
   transcript: string;
+  proofOrReview?: boolean;
+  price?: Price | undefined;
+  limit?: Limit | undefined;
+  /** The session that it continues, and what that has used. */
+  inherits?: { session: string; usage: Usage } | undefined;
 }
 
 export interface Ending {
@@ -42,18 +69,27 @@ export interface Ending {
 
 export type CallFact =
   | ({ kind: "called" } & Start)
+  | ({ kind: "resumed" } & Start)
+  | { kind: "told"; text: string; interrupt: boolean }
+  | { kind: "taken"; seqs: number[]; how: Delivery }
+  /** A turn has dealt with these messages. */
+  | { kind: "heard"; seqs: number[] }
   | { kind: "session"; session: string }
   /** What was used since the last such fact. */
   | ({ kind: "used" } & Usage)
   | { kind: "kill-asked" }
   | ({ kind: "ended" } & Ending);
 
-export interface Call extends Start, Omit<Ending, "state"> {
+export interface Call extends Omit<Start, "inherits">, Omit<Ending, "state"> {
   id: string;
   state: "running" | Ending["state"];
   /** The agent's own name for the conversation, by which it is resumed. */
   session: string | null;
   usage: Usage;
+  /** What the agent itself has counted, in this call and in its whole session. No price enters these. */
+  counted?: { call: Usage; session: Usage };
+  /** The messages that no turn has dealt with yet, oldest first. */
+  inbox?: Message[];
   killAsked: boolean;
   startedAt: string;
   endedAt: string | null;
@@ -64,18 +100,33 @@ export const calls: Book<Call, CallFact> = {
   owner: (call) => call.contract,
   phase: (call) => call.state,
   fold(call, fact, id) {
-    if (fact.kind === "called") {
-      const { kind: _kind, seq: _seq, at, ...start } = fact;
-      const usage = { inputTokens: 0, outputTokens: 0, costUsd: null };
-      const blank = { answer: "", fault: null, session: null, killAsked: false, endedAt: null };
-      return { id, state: "running", ...start, ...blank, usage, startedAt: at };
+    if (fact.kind === "called" || fact.kind === "resumed") {
+      const { kind: _kind, seq: _seq, at, inherits, ...start } = fact;
+      const blank = { answer: "", fault: null, session: inherits?.session ?? null, killAsked: false, endedAt: null };
+      const counted = { call: call ? countedOf(call).call : NO_USAGE, session: inherits?.usage ?? NO_USAGE };
+      const kept = { usage: call?.usage ?? NO_USAGE, inbox: call ? inboxOf(call) : [] };
+      return { id, state: "running", ...start, ...blank, ...kept, counted, startedAt: at };
     }
     if (!call) throw new Error(`${id} has a ${fact.kind} fact before it was called.`);
     switch (fact.kind) {
       case "session":
         return { ...call, session: fact.session };
-      case "used":
-        return { ...call, usage: addUsage(call.usage, fact) };
+      case "used": {
+        const before = countedOf(call);
+        const counted = { call: addUsage(before.call, fact), session: addUsage(before.session, fact) };
+        return { ...call, counted, usage: priced(counted.call, call.price) };
+      }
+      case "told": {
+        const { seq, text, interrupt } = fact;
+        return { ...call, inbox: [...inboxOf(call), { seq, text, interrupt, taken: false }] };
+      }
+      case "taken":
+        return {
+          ...call,
+          inbox: inboxOf(call).map((one) => ({ ...one, taken: one.taken || fact.seqs.includes(one.seq) })),
+        };
+      case "heard":
+        return { ...call, inbox: inboxOf(call).filter(({ seq }) => !fact.seqs.includes(seq)) };
       case "kill-asked":
         return { ...call, killAsked: true };
       case "ended":
@@ -83,6 +134,35 @@ export const calls: Book<Call, CallFact> = {
     }
   },
 };
+
+export function inboxOf(call: Call): Message[] {
+  return call.inbox ?? [];
+}
+
+function countedOf(call: Call): { call: Usage; session: Usage } {
+  return call.counted ?? { call: call.usage, session: call.usage };
+}
+
+export function sessionUsage(call: Call): Usage {
+  return call.session ? countedOf(call).session : NO_USAGE;
+}
+
+/** An agent that knows no price for its model may say that it costs 0. */
+function priced(usage: Usage, price: Price | undefined): Usage {
+  if (usage.costUsd || !price) return usage;
+  return { ...usage, costUsd: (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6 };
+}
+
+export function overLimit({ usage, limit }: Call): Fault | undefined {
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const over = (used: string, most: string): Fault => ({
+    kind: "limit",
+    message: `It used ${used}, past its limit of ${most}.`,
+  });
+  if (limit?.tokens !== undefined && tokens > limit.tokens) return over(`${tokens} tokens`, `${limit.tokens}`);
+  if (limit?.costUsd === undefined || usage.costUsd === null || usage.costUsd <= limit.costUsd) return undefined;
+  return over(`$${usage.costUsd.toFixed(4)}`, `$${limit.costUsd.toFixed(4)}`);
+}
 
 function addUsage(a: Usage, b: Usage): Usage {
   return {
@@ -100,8 +180,9 @@ export const aliases: Book<{ call: string }, { kind: "given"; call: string }> = 
 };
 
 /** A call as people and their programs see it. */
-export type CallReport = Omit<Call, "token" | "socket" | "killAsked">;
+export type CallReport = Omit<Call, "token" | "socket" | "killAsked" | "counted" | "inbox"> & { unanswered: string[] };
 
-export function reportCall({ token: _token, socket: _socket, killAsked: _killAsked, ...report }: Call): CallReport {
-  return report;
+export function reportCall(call: Call): CallReport {
+  const { token: _token, socket: _socket, killAsked: _killAsked, counted: _counted, inbox: _inbox, ...report } = call;
+  return { ...report, unanswered: inboxOf(call).map(({ text }) => text) };
 }

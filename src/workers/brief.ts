@@ -1,4 +1,7 @@
 import type { Check, Contract } from "../core/contract.ts";
+import { fenced } from "./fence.ts";
+
+export { type Plea, pleaIn } from "../core/plea.ts";
 
 const COMMANDS = `- \`keiyaku status\` shows what this contract lacks. The other commands that only read work too.
 - \`keiyaku verify --include-dirty\` has your work judged and checked on a clean copy.
@@ -27,7 +30,9 @@ export function briefFor(contract: Contract, task?: string): string {
     COMMANDS,
     "## When you finish",
     "Leave your work in this worktree. Do not push, switch branches or touch another checkout. " +
-      "Answer with a short account of what you changed. If you cannot meet the terms, say why instead.",
+      "Answer with a short account of what you changed.",
+    "If the terms cannot be met, make the last line of your answer `GIVE UP: reason`. If you cannot go on without " +
+      "a person's decision, make it `QUESTION: text`. Neither counts against you, and both are better than a cheat.",
     task?.trim() && `## Your task\n\n${task.trim()}`,
   ]
     .filter(Boolean)
@@ -37,11 +42,4 @@ export function briefFor(contract: Contract, task?: string): string {
 function describeCheck({ name, from, script, shell }: Check): string {
   const label = from ? `From ${from}:\n\n` : name ? `The project's check "${name}":\n\n` : "";
   return label + fenced(script, shell);
-}
-
-/** The fence is longer than any run of backticks in the text, which therefore cannot close it. */
-function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }

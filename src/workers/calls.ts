@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { openContract } from "../contracts/find.ts";
-import { aliases, type Call, calls } from "../core/call.ts";
+import { aliases, type Call, calls, type Limit, sessionUsage } from "../core/call.ts";
 import type { Contract } from "../core/contract.ts";
 import { randomHex, slug } from "../core/ids.ts";
 import { oneLine } from "../core/plain.ts";
@@ -29,6 +29,10 @@ export interface CallRequest {
   readonly?: boolean | undefined;
   alias?: string | undefined;
   proofOrReview?: boolean;
+  /** The id of an ended call, whose conversation this one continues. */
+  resume?: string | undefined;
+  /** The supervisor ends the call with a fault of kind `limit` once the agent reports more than this. */
+  limit?: Limit | undefined;
 }
 
 const PROMPT_LIMIT = 16 * MEBIBYTE;
@@ -38,28 +42,53 @@ const RECHECK_MS = 5000;
 
 /** Starts a worker under a supervisor of its own, which outlives this process. */
 export async function startCall(project: Project, request: CallRequest): Promise<Call> {
-  const { worker, prompt, contract, attempt = 1, alias = null, proofOrReview = false } = request;
+  const { worker, prompt, contract, alias, resume } = request;
   if (Buffer.byteLength(prompt) > PROMPT_LIMIT) throw tooLarge("The prompt", PROMPT_LIMIT);
   if (alias) await checkAlias(project, alias);
+  const earlier = resume === undefined ? undefined : await currentCall(project, resume);
+  if (earlier?.state === "running") {
+    throw new Refusal("still-running", `${resume} is still running.`, { hint: `keiyaku tell ${resume} TEXT` });
+  }
+  const id = `aku/${slug(worker.name)}/${randomHex(8)}`;
+  const title = oneLine((contract?.terms.title ?? prompt).slice(0, 1000), 80);
+  return launchCall(project, { ...(await orderFor(project, id, title, request, earlier)), prompt });
+}
+
+/** Checks a request, and settles all that its supervisor will need. */
+export async function orderFor(
+  project: Project,
+  id: string,
+  title: string,
+  request: Omit<CallRequest, "prompt">,
+  earlier: Call | undefined,
+): Promise<Order> {
+  const { worker, contract, attempt = 1, alias = null, proofOrReview = false, limit } = request;
   if (contract) checkCallable(openContract(project, contract.id));
   project.signal.throwIfAborted();
-  const id = `aku/${slug(worker.name)}/${randomHex(8)}`;
   const cwd = contract?.worktree ?? project.cwd;
   const readonly = !contract || worker.readonly || request.readonly === true;
-  const title = oneLine((contract?.terms.title ?? prompt).slice(0, 1000), 80);
+  // An agent finds only its own sessions, and some only those of the same folder.
+  const fits = earlier?.provider === worker.provider && earlier.cwd === cwd;
+  const inherits = fits && earlier.session ? { session: earlier.session, usage: sessionUsage(earlier) } : undefined;
   const { signal: _signal, progress: _progress, ...place } = project;
-  await startSupervisor(project, {
+  return {
     id,
     project: { ...place, cwd, env: workerEnv(project, { id, cwd, contract, attempt, readonly }) },
     principalEnv: { ...project.env, KEIYAKU_HOME: project.home },
     caller: { call: id, contract: contract?.id ?? null, worktree: contract?.worktree ?? null, readonly, proofOrReview },
     worker,
     confinement: await confinementFor(project, { worker, contract, readonly, cwd }),
-    prompt,
-    call: { title, contract: contract?.id ?? null, attempt, alias, readonly },
-  });
+    continues: earlier?.id,
+    call: { title, contract: contract?.id ?? null, attempt, alias, readonly, proofOrReview, limit, inherits },
+  };
+}
+
+export async function launchCall(project: Project, order: Order): Promise<Call> {
+  const { id } = order;
+  const before = journal(project).get(calls, id)?.token;
+  await startSupervisor(project, order);
   const call = journal(project).get(calls, id);
-  if (call) return call;
+  if (call && call.token !== before) return call;
   throw new Refusal("no-supervisor", `The supervisor did not start.${lastWords(project, id)}`, { kind: "fault" });
 }
 

@@ -1,9 +1,10 @@
 import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { bodyOf, splitFrontMatter } from "../core/debt-text.ts";
+import { parseDuration } from "../core/duration.ts";
 import { didYouMean } from "../core/nearest.ts";
 import { Refusal } from "../core/refusal.ts";
-import { problems, record } from "../core/schema.ts";
+import { duration, problems, record } from "../core/schema.ts";
 import type { Project } from "../store/project.ts";
 import { readSettings } from "../store/settings.ts";
 import { namesIn, readText } from "../system/files.ts";
@@ -18,12 +19,22 @@ const argv = v.pipe(
   v.check((words) => Boolean(words[0]), FORM),
 );
 
+const PRICE = "must be USD for a million tokens, such as { input: 3, output: 15 }";
+const dollars = v.pipe(
+  v.string(PRICE),
+  v.regex(/^\$?(\d{1,9}(\.\d*)?|\.\d+)$/, PRICE),
+  v.transform((text) => Number(text.replace("$", ""))),
+);
+
 const fieldsSchema = record({
   provider: v.string(),
   command: v.optional(argv),
   model: v.optional(v.string()),
   effort: v.optional(v.string()),
   description: v.optional(v.string()),
+  timeout: v.optional(duration),
+  stall: v.optional(duration),
+  price: v.optional(v.strictObject({ input: dollars, output: dollars }, PRICE)),
   readonly: v.optional(v.pipe(v.string(), v.toLowerCase(), v.picklist(["true", "false"], "must be true or false"))),
 });
 
@@ -59,6 +70,8 @@ export async function findWorker(project: Project, name: string): Promise<Worker
     config,
     // The program is the primary checkout's, which an earlier attempt in the worktree cannot have rewritten.
     command: command?.map((word, at) => (at === 0 && word.includes("/") ? resolve(project.root, word) : word)),
+    timeoutMs: parseDuration(fields.timeout ?? ""),
+    stallMs: parseDuration(fields.stall ?? ""),
     readonly: fields.readonly === "true",
   };
 }

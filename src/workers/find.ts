@@ -1,7 +1,7 @@
 import { findContract } from "../contracts/find.ts";
 import { aliases, calls } from "../core/call.ts";
-import type { Contract } from "../core/contract.ts";
-import { selectId } from "../core/ids.ts";
+import { type Contract, contracts } from "../core/contract.ts";
+import { localName, selectId } from "../core/ids.ts";
 import { Refusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
@@ -14,6 +14,21 @@ export function findCallId(project: Project, selector: string): string {
   if (known) return known;
   const ids = book.index(calls).map(({ id }) => id);
   return selectId(ids, selector, { noun: "call", list: "keiyaku status" });
+}
+
+/** The call that a selector names, where it could name a contract too. A contract comes first. */
+export function callNamed(project: Project, selector: string | undefined): string | undefined {
+  if (!selector || selector.startsWith("kei/")) return undefined;
+  if (/^(@|aku\/)/.test(selector)) return findCallId(project, selector);
+  const book = journal(project);
+  if (book.index(contracts).some(({ id }) => localName(id).startsWith(selector) || id.endsWith(`-${selector}`)))
+    return undefined;
+  try {
+    return findCallId(project, selector);
+  } catch (error) {
+    if (error instanceof Refusal && error.code === "not-found") return undefined;
+    throw error;
+  }
 }
 
 /** The contract that a call enters: the one named, else the current folder's, else the one in the prompt. */

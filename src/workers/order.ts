@@ -1,3 +1,4 @@
+import type { Start } from "../core/call.ts";
 import type { Env } from "../core/context.ts";
 import { localName } from "../core/ids.ts";
 import type { Project } from "../store/project.ts";
@@ -25,11 +26,18 @@ export interface Order {
   caller: Caller;
   worker: WorkerDefinition;
   confinement: Confinement;
-  prompt: string;
-  call: { title: string; contract: string | null; attempt: number; alias: string | null; readonly: boolean };
+  /** None when the call is resumed, and its messages say what to do. */
+  prompt?: string;
+  /** The call, perhaps this one, whose conversation goes on. */
+  continues: string | undefined;
+  call: Pick<Start, "title" | "contract" | "attempt" | "alias" | "readonly" | "proofOrReview" | "limit" | "inherits">;
 }
 
 /** The supervisor holds `lock` from before its call is in the journal until after its ending is. */
-export function callFile(project: Project, id: string, name: "lock" | "events.jsonl" | "supervisor.log"): string {
+export function callFile(
+  project: Project,
+  id: string,
+  name: "lock" | "tell.lock" | "said.json" | "events.jsonl" | "supervisor.log",
+): string {
   return stateDir(project, "calls", localName(id), name);
 }

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { Fault, Usage } from "../core/call.ts";
+import type { Fault, Price, Usage } from "../core/call.ts";
 import type { Env } from "../core/context.ts";
 import type { Exit } from "../system/process.ts";
 
@@ -14,6 +14,11 @@ export interface WorkerDefinition {
   effort?: string | undefined;
   description?: string | undefined;
   readonly: boolean;
+  /** Gives a cost where the agent reports none. */
+  price?: Price | undefined;
+  timeoutMs?: number | undefined;
+  /** How long it may go without an event. */
+  stallMs?: number | undefined;
   systemPrompt: string;
 }
 

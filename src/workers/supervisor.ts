@@ -1,109 +1,146 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { aliases, calls, type Ending, NO_USAGE } from "../core/call.ts";
+import {
+  aliases,
+  type Call,
+  type CallFact,
+  calls,
+  type Ending,
+  type Fault,
+  overLimit,
+  sessionUsage,
+} from "../core/call.ts";
+import { formatDuration } from "../core/duration.ts";
 import { randomHex } from "../core/ids.ts";
-import { asRefusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
-import { tryLock } from "../system/lock.ts";
+import { withLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
 import { listen, relayPath, socketPath } from "./control.ts";
+import { Conversation, PATIENCE_MS } from "./conversation.ts";
 import { launchProgram } from "./launcher.ts";
 import { callFile, type Order } from "./order.ts";
-import type { Outcome, Program, Setting } from "./provider.ts";
+import type { Outcome, Program, Session, Setting, WorkerEvent } from "./provider.ts";
 import { providers } from "./providers/table.ts";
+import { pruneCalls } from "./prune.ts";
+import { keepSaid, readSaid, type Said } from "./recap.ts";
 import { openRelay } from "./relay.ts";
-import { openTranscript } from "./transcript.ts";
+import { type Entry, openTranscript } from "./transcript.ts";
 
 const LOOK_MS = 1000;
 
-/** How long an interrupted agent has to end its turn. */
-const PATIENCE_MS = 3000;
+/** Twice what a check may take by default, since an agent is silent while it runs one. */
+const STALL_MS = 3_600_000;
 
-/** Carries one call from its first fact to its last. `started` is called once the journal has it. */
-export async function supervise(order: Order, stop: AbortController, started: () => void): Promise<void> {
-  const { id, worker, prompt } = order;
+/** Carries one call from its first fact, or from a resumption, to its ending. `started` is called once it runs. */
+export function supervise(order: Order, stop: AbortController, started: () => void): Promise<void> {
   const project: Project = { ...order.project, signal: stop.signal, progress: () => {} };
+  // The supervisor before this one may still be on its way out.
+  return withLock(callFile(project, order.id, "lock"), AbortSignal.timeout(30_000), () =>
+    carry(project, order, stop, started),
+  );
+}
+
+async function carry(project: Project, order: Order, stop: AbortController, started: () => void): Promise<void> {
+  const { id, worker, prompt } = order;
   const { cwd } = project;
   const book = journal(project);
-  const release = tryLock(callFile(project, id, "lock"));
-  if (!release) throw new Error(`${id} has a supervisor already.`);
-
-  // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
-  const look = (): void => {
-    if (!book.current || book.get(calls, id)?.killAsked) stop.abort();
-  };
+  const call = (): Call => book.get(calls, id) as Call;
+  const append = (fact: CallFact): unknown => book.current && book.append(calls, id, fact);
   const own = { token: randomHex(16), socket: socketPath(), transcript: callFile(project, id, "events.jsonl") };
-  const record = openTranscript(own.transcript);
-  record({ type: "prompt", text: prompt });
-  book.transaction(() => {
-    const names = { worker: worker.name, provider: worker.provider };
-    book.append(calls, id, { kind: "called", ...names, ...order.call, ...own, cwd, pid: process.pid });
-    if (order.call.alias) book.append(aliases, order.call.alias, { kind: "given", call: id });
-  });
-  const unlisten = await listen(own.socket, look);
-  setInterval(look, LOOK_MS);
-  started();
-
   const env = { ...project.env, KEIYAKU_RELAY: relayPath(own.socket) };
-  const closeRelay = await openRelay(env.KEIYAKU_RELAY, order.caller, { cwd: project.root, env: order.principalEnv });
   const programs: Program[] = [];
-  const setting: Setting = {
-    worker,
-    cwd,
-    env,
-    readonly: order.call.readonly,
-    confined: order.confinement.confined,
-    unattended: order.confinement.unattended,
-    usedBefore: NO_USAGE,
-    launch(argv, more) {
-      const place = { cwd, env: { ...env, ...more }, token: own.token };
-      const program = launchProgram(argv, place, (text) => record({ type: "stderr", text }), order.confinement);
-      programs.push(program);
-      return program;
-    },
-    emit(event) {
-      record(event);
-      if (event.type === "session") book.append(calls, id, { kind: "session", session: event.session });
-      if (event.type !== "usage") return;
-      const { type: _type, ...usage } = event;
-      book.append(calls, id, { kind: "used", ...usage });
-    },
+
+  let halted: Fault | undefined;
+  const halt = (fault: Fault | undefined): void => {
+    if (!fault || stop.signal.aborted) return;
+    halted = fault;
+    stop.abort();
   };
-  const outcome = await Promise.race([converse(setting, prompt, stop.signal), impatience(stop.signal)]);
-  const ending: Ending = stop.signal.aborted
-    ? { state: "killed", answer: outcome.answer, fault: null }
-    : { state: outcome.fault ? "failed" : "done", ...outcome };
+  const { stallMs = STALL_MS, timeoutMs } = worker;
+  const alarm = (ms: number, kind: Fault["kind"], what: string): NodeJS.Timeout =>
+    setTimeout(halt, ms, { kind, message: `${what} ${formatDuration(ms)}. The worker file's \`${kind}\` sets this.` });
+  const stall = alarm(stallMs, "stall", "The worker was silent for");
+  const timeout = timeoutMs ? alarm(timeoutMs, "timeout", "The worker was still running after") : undefined;
 
-  // Whoever reads the ending may capture the worktree at once, so nothing may be writing to it by then.
-  for (const program of programs) program.stop();
-  await Promise.race([
-    Promise.all(programs.map(({ ended }) => ended)),
-    sleep(PATIENCE_MS).then(() => sweep(own.token)),
-  ]);
-  await closeRelay();
-  record({ type: "ended", ...ending });
-  if (book.current) book.append(calls, id, { kind: "ended", ...ending });
-  unlisten();
-  release();
-}
+  const transcribe = openTranscript(own.transcript);
+  const record = (entry: Entry): void => {
+    // Being spoken to is no sign of life.
+    if (entry.type !== "told") stall.refresh();
+    transcribe(entry);
+  };
+  const emit = (event: WorkerEvent): void => {
+    record(event);
+    if (event.type === "session" && event.session !== call().session)
+      append({ kind: "session", session: event.session });
+    if (event.type !== "usage") return;
+    const { type: _type, ...usage } = event;
+    append({ kind: "used", ...usage });
+    halt(overLimit(call()));
+  };
+  const open = async (): Promise<Session> => {
+    const load = providers[worker.provider];
+    if (!load) throw new Error(`There is no provider ${worker.provider}.`);
+    stall.refresh();
+    const setting: Setting = {
+      worker,
+      cwd,
+      env,
+      readonly: order.call.readonly,
+      confined: order.confinement.confined,
+      unattended: order.confinement.unattended,
+      resume: call().session ?? undefined,
+      usedBefore: sessionUsage(call()),
+      launch(argv, more) {
+        const place = { cwd, env: { ...env, ...more }, token: own.token };
+        const program = launchProgram(argv, place, (text) => record({ type: "stderr", text }), order.confinement);
+        programs.push(program);
+        return program;
+      },
+      emit,
+    };
+    return (await load()).default(setting);
+  };
+  const keep = (said: Said[]): unknown => book.current && keepSaid(project, id, said);
+  const earlier = (order.continues && readSaid(project, order.continues)) || [];
+  const conversation = new Conversation({ signal: stop.signal, call, append, record, open, keep }, earlier, prompt);
 
-async function converse(setting: Setting, prompt: string, signal: AbortSignal): Promise<Outcome> {
-  try {
-    const load = providers[setting.worker.provider];
-    if (!load) throw new Error(`There is no provider ${setting.worker.provider}.`);
-    const session = await (await load()).default(setting);
-    signal.throwIfAborted();
-    signal.addEventListener("abort", () => session.interrupt());
-    const outcome = await session.prompt(prompt);
-    await session.close?.();
-    return outcome;
-  } catch (error) {
-    return { answer: "", fault: { kind: "crash", message: asRefusal(error).message } };
-  }
-}
-
-function impatience(signal: AbortSignal): Promise<Outcome> {
-  return new Promise((resolve) => {
-    signal.addEventListener("abort", () => setTimeout(resolve, PATIENCE_MS, { answer: "", fault: null }));
+  if (prompt !== undefined) record({ type: "prompt", text: prompt });
+  book.transaction(() => {
+    const start = { worker: worker.name, provider: worker.provider, ...order.call, ...own, cwd, pid: process.pid };
+    append({ kind: prompt === undefined ? "resumed" : "called", ...start, price: worker.price });
+    if (order.call.alias && prompt !== undefined) book.append(aliases, order.call.alias, { kind: "given", call: id });
   });
+  // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
+  const look = (): void => (!book.current || call().killAsked ? stop.abort() : conversation.look());
+  const unlisten = await listen(own.socket, look);
+  const looking = setInterval(look, LOOK_MS);
+  started();
+  pruneCalls(project);
+
+  /** In one transaction, so that a message either finds the call ended or gets its turn. */
+  const end = (outcome: Outcome): boolean => {
+    if (conversation.pending && !stop.signal.aborted && !call().killAsked) return false;
+    const fault = halted ?? (stop.signal.aborted ? null : outcome.fault);
+    const state = fault ? "failed" : stop.signal.aborted ? "killed" : "done";
+    const ending: Ending = { state, answer: outcome.answer, fault };
+    record({ type: "ended", ...ending });
+    append({ kind: "ended", ...ending });
+    return true;
+  };
+  for (let ended = false; !ended; ) {
+    const closeRelay = await openRelay(env.KEIYAKU_RELAY, order.caller, { cwd: project.root, env: order.principalEnv });
+    const outcome = await conversation.run();
+    // Whoever reads the ending may capture the worktree at once, so nothing may be writing to it by then.
+    await stopAll(programs.splice(0), own.token);
+    await closeRelay();
+    ended = !book.current || book.transaction(() => end(outcome));
+  }
+  for (const timer of [looking, stall, timeout]) clearTimeout(timer);
+  unlisten();
+}
+
+async function stopAll(programs: Program[], token: string): Promise<void> {
+  for (const program of programs) program.stop();
+  const gone = await Promise.race([Promise.all(programs.map(({ ended }) => ended)), sleep(PATIENCE_MS)]);
+  if (!gone) await sweep(token);
 }

@@ -29,7 +29,7 @@ A worker is a file .keiyaku/akumas/NAME.md, or akumas/NAME.md in KEIYAKU_HOME:
   ---
   An optional system prompt.
 
-Further keys: model, effort, description, readonly.`,
+Further keys: model, effort, description, readonly, timeout, stall, price.`,
   effect: "write",
   callers: "principal",
   input: {

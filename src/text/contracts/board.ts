@@ -1,10 +1,11 @@
-import type { Board } from "../../contracts/board.ts";
+import type { Board, Staffed } from "../../contracts/board.ts";
 import type { Receipt } from "../../contracts/receipt.ts";
 import { formatDuration } from "../../core/duration.ts";
 import type { Requirement } from "../../core/evidence.ts";
 import { VERIFIED } from "../../core/gates.ts";
 import { count, oneLine } from "../../core/plain.ts";
 import { lines } from "../layout.ts";
+import { callRow } from "../workers/call.ts";
 import { BOXES, STATE_MARKS } from "./receipt.ts";
 
 /** Of the 2 kB that the default board may take, what its rows get. */
@@ -37,6 +38,12 @@ export function contractRow(row: Receipt): string {
   return `${head}\n  ${[...marks, row.unfinished && !row.lag && "unfinished: keiyaku reconcile", row.lag && `lag: ${oneLine(row.lag, 80)}`].filter(Boolean).join("  ")}`;
 }
 
+function staffedRow(row: Staffed, most: number): string {
+  const hidden = row.workers.length - most;
+  const workers = row.workers.slice(0, most).map((call) => `  ${callRow(call)}`);
+  return lines(contractRow(row), workers, hidden > 0 && `  … ${hidden} more: keiyaku status ${row.id}`);
+}
+
 const size = (rows: string[]): number => Buffer.byteLength(rows.join("\n"));
 
 function fit(rows: string[], bytes: number): string[] {
@@ -47,18 +54,34 @@ function fit(rows: string[], bytes: number): string[] {
   });
 }
 
-export function renderBoard({ contracts, debts, brief = true }: Board & { brief?: boolean }): string {
-  if (contracts.total + debts.total + debts.broken === 0) {
+export function renderBoard({ contracts, workers, debts, brief = true }: Board & { brief?: boolean }): string {
+  if (contracts.total + workers.total + debts.total + debts.broken === 0) {
     return 'No contract is in flight and no debt is open.\n→ keiyaku debt add "TITLE"';
   }
-  const bytes = brief ? BYTES : Number.POSITIVE_INFINITY;
+  const room = brief ? BYTES : Number.POSITIVE_INFINITY;
+  const rest = (shown: string[], total: number, command: string): string | false =>
+    total > shown.length && `… ${total - shown.length} more: ${command}`;
+  const loose = fit(
+    workers.rows.map((call) => `${callRow(call)} · ${oneLine(call.title, 40)}`),
+    room / 4,
+  );
+  const section =
+    workers.total > 0 &&
+    lines(
+      "",
+      "WORKERS // with no contract",
+      loose,
+      rest(loose, workers.total, `keiyaku status --limit ${workers.total}`),
+    );
+  const bytes = room - size([section || ""]);
   const debtRows = debts.rows.map(
     ({ id, status, priority, title }) => `○ ${id} · ${status} · P${priority} · ${oneLine(title, 60)}`,
   );
-  const above = fit(contracts.rows.map(contractRow), bytes - Math.min(size(debtRows) + 1, BYTES / 3));
+  const above = fit(
+    contracts.rows.map((row) => staffedRow(row, brief ? 3 : row.workers.length)),
+    bytes - Math.min(size(debtRows) + 1, BYTES / 3),
+  );
   const below = fit(debtRows, bytes - size(above));
-  const rest = (shown: string[], total: number, command: string) =>
-    total > shown.length && `… ${total - shown.length} more: ${command}`;
   const tally = (["ready", "blocked", "held", "aside", "proposed", "broken"] as const)
     .filter((name) => debts[name] > 0)
     .map((name) => `${debts[name]} ${name}`);
@@ -66,6 +89,7 @@ export function renderBoard({ contracts, debts, brief = true }: Board & { brief?
     `CONTRACTS // ${contracts.total || "none"} in flight`,
     above,
     rest(above, contracts.total, "keiyaku ls"),
+    section,
     "",
     `DEBTS // ${tally.join(", ") || "none open"}`,
     below,

@@ -2,6 +2,7 @@ import { count, few, oneLine } from "../../core/plain.ts";
 import type { contractOperations } from "../../operations/contracts/table.ts";
 import { columns, lines, more } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
+import { callHistory, callRow, callStatus } from "../workers/call.ts";
 import { contractRow, renderBoard } from "./board.ts";
 import { renderDiff } from "./diff.ts";
 import { factRow } from "./history.ts";
@@ -10,7 +11,12 @@ import { renderReceipt, requirementLine } from "./receipt.ts";
 const ADMISSIONS = { new: "recorded", reused: "already on record", none: "no verdict" };
 
 export const renderers: Renderers<typeof contractOperations> = {
-  status: (result) => ("contracts" in result ? renderBoard(result) : renderReceipt(result)),
+  status(result) {
+    if ("contracts" in result) return renderBoard(result);
+    if ("provider" in result) return callStatus(result);
+    const workers = result.workers.map((call) => `\n  ${callRow(call)}`).join("");
+    return renderReceipt(result).replace(/\n→ .*$|$/, (step) => workers + step);
+  },
   bind(receipt) {
     const [body, step] = renderReceipt(receipt, `bound to ${receipt.target}`).split("\n→ ");
     const overlaps = receipt.overlaps.length > 0 && `  its Region overlaps ${few(receipt.overlaps, 5)}`;
@@ -66,10 +72,12 @@ export const renderers: Renderers<typeof contractOperations> = {
     ) || "Nothing to repair.",
   abandon: (receipt) => renderReceipt(receipt),
   history: (history) =>
-    lines(
-      `${history.id} · ${history.state} · ${oneLine(history.title, 120)}`,
-      more(history),
-      columns(history.rows.map((fact) => factRow(fact, history.requirements))),
-      history.requirements.map(requirementLine),
-    ),
+    "provider" in history
+      ? callHistory(history)
+      : lines(
+          `${history.id} · ${history.state} · ${oneLine(history.title, 120)}`,
+          more(history),
+          columns(history.rows.map((fact) => factRow(fact, history.requirements))),
+          history.requirements.map(requirementLine),
+        ),
 };
