@@ -23,7 +23,7 @@ test("an npm project gets its check, install, cache and roles, and a second run 
       create: [{ name: "npm-install", argv: expect.arrayContaining(["npm", "ci"]) }],
       cache: { key: ["package.json", "package-lock.json"], paths: ["node_modules"] },
     },
-    run: { workers: ["worker"], reviewer: "reviewer", planner: "planner" },
+    run: { workers: ["worker", "strong"], reviewer: "reviewer", planner: "planner" },
   });
   expect(w.read(".keiyaku/akumas/reviewer.md")).toMatch(/provider: codex\n.*readonly: true/s);
   expect(await w.ok(["init"])).toMatchObject({ files: [], ownChecks: ["node"], ignored: [] });

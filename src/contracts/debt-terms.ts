@@ -1,6 +1,9 @@
 import type { Terms } from "../core/contract.ts";
+import type { DebtHead } from "../core/debt.ts";
+import { bodyOf } from "../core/debt-text.ts";
 import type { Document } from "../core/document.ts";
 import { oneLine } from "../core/plain.ts";
+import { Refusal } from "../core/refusal.ts";
 
 interface DebtText {
   id: string;
@@ -53,4 +56,17 @@ export async function debtTerms(debt: DebtText): Promise<Terms> {
     name: debt.id,
     place: (line) => (line > head.length ? `line ${line - head.length} of its body` : "its body"),
   });
+}
+
+/** Why the text of a debt file would not bind, if so. */
+export async function whyUnbindable(debt: DebtHead, text: string): Promise<string | undefined> {
+  const body = bodyOf(text);
+  try {
+    // Prose with no heading or fence holds no terms, and reading Markdown is most of the cost.
+    if (/#|```|~~~|---|===/.test(body)) await debtTerms({ ...debt, body });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.message.includes(debt.id) ? error.message : `${debt.id}: ${error.message}`;
+  }
 }

@@ -179,10 +179,21 @@ export const aliases: Book<{ call: string }, { kind: "given"; call: string }> = 
   fold: (_, { call }) => ({ call }),
 };
 
+/** What every receipt of a call says when no sandbox of ours can reach its agent. */
+function outOfReach({ provider }: Pick<Call, "provider">): { readonly?: false; caveat?: string } {
+  if (provider !== "paseo") return {};
+  const caveat =
+    "Paseo's daemon runs outside Keiyaku's sandbox, under its own permissions: nothing keeps it from writing.";
+  return { readonly: false, caveat };
+}
+
 /** A call as people and their programs see it. */
-export type CallReport = Omit<Call, "token" | "socket" | "killAsked" | "counted" | "inbox"> & { unanswered: string[] };
+export type CallReport = Omit<Call, "token" | "socket" | "killAsked" | "counted" | "inbox"> & {
+  unanswered: string[];
+  caveat?: string;
+};
 
 export function reportCall(call: Call): CallReport {
   const { token: _token, socket: _socket, killAsked: _killAsked, counted: _counted, inbox: _inbox, ...report } = call;
-  return { ...report, unanswered: inboxOf(call).map(({ text }) => text) };
+  return { ...report, ...outOfReach(call), unanswered: inboxOf(call).map(({ text }) => text) };
 }

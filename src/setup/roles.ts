@@ -7,13 +7,27 @@ import { writeAtomic } from "../system/files.ts";
 /** Agent programs that `init` looks for, in order of preference. Each is also a provider's name. */
 export const AGENTS = ["claude", "codex", "gemini", "opencode", "pi"];
 
+/** Front matter for a cheap and a strong worker. Only names that outlast a model's release are used. */
+const TIERS: Record<string, Record<"cheap" | "strong", string>> = {
+  claude: { cheap: "model: sonnet", strong: "model: opus" },
+  codex: { cheap: "effort: medium", strong: "effort: high" },
+};
+
+const WORK =
+  "Make the smallest change that meets the contract, in the style of the code around it. Run the checks before you finish. If the contract cannot be met as written, say why instead of working around it.";
+
 const ROLES = [
   {
     name: "worker",
     key: "workers",
     head: "description: Does the work of a contract",
-    prompt:
-      "Make the smallest change that meets the contract, in the style of the code around it. Run the checks before you finish. If the contract cannot be met as written, say why instead of working around it.",
+    prompt: WORK,
+  },
+  {
+    name: "strong",
+    key: "workers",
+    head: "description: Takes over when the cheaper worker fails",
+    prompt: WORK,
   },
   {
     name: "reviewer",
@@ -37,13 +51,19 @@ export function fillRoles(
   agent: string,
   chosen: Settings["run"],
 ): { run: Record<string, string | string[]>; files: string[] } {
-  const open = ROLES.filter(({ key }) => !chosen?.[key]);
+  const tiers = TIERS[agent];
+  const has = (name: string): boolean =>
+    [join(project.root, ".keiyaku"), project.home].some((folder) => existsSync(join(folder, "akumas", `${name}.md`)));
+  // Ours may be no stronger than a worker of the user's own.
+  const open = ROLES.filter(({ key, name }) => !chosen?.[key] && (name !== "strong" || (tiers && !has("worker"))));
   const files: string[] = [];
   for (const { name, head, prompt } of open) {
     const file = join(project.root, ".keiyaku", "akumas", `${name}.md`);
-    if (existsSync(file) || existsSync(join(project.home, "akumas", `${name}.md`))) continue;
-    writeAtomic(file, `---\nprovider: ${agent}\n${head}\n---\n${prompt}\n`);
+    if (has(name)) continue;
+    const tier = tiers ? `${tiers[name === "worker" ? "cheap" : "strong"]}\n` : "";
+    writeAtomic(file, `---\nprovider: ${agent}\n${tier}${head}\n---\n${prompt}\n`);
     files.push(relative(project.root, file));
   }
-  return { run: Object.fromEntries(open.map(({ key, name }) => [key, key === "workers" ? [name] : name])), files };
+  const workers = open.filter(({ key }) => key === "workers").map(({ name }) => name);
+  return { run: Object.fromEntries(open.map(({ key, name }) => [key, key === "workers" ? workers : name])), files };
 }

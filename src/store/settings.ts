@@ -47,7 +47,7 @@ function droppedNames(settings: Settings): string[] {
   );
 }
 
-function readSettingsFile(path: string): Settings {
+export function readSettingsFile(path: string): Settings {
   const value = readJson(path) ?? {};
   const parsed = v.safeParse(settingsSchema, value);
   const dropped = parsed.success ? droppedNames(value as Settings) : [];

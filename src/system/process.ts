@@ -104,7 +104,9 @@ export function startJob(
   const stdio = unstarted ? [...streams, "pipe"] : streams;
   const token = options.token ?? randomHex(16);
   const marks = [options.env[JOB_VARIABLE], token].filter(Boolean).join(" ");
-  const child = launch(argv, { cwd: options.cwd, env: { ...options.env, [JOB_VARIABLE]: marks } }, stdio, true);
+  // Paseo's password would let a confined program start an agent outside its sandbox.
+  const env = { ...options.env, PASEO_PASSWORD: undefined, [JOB_VARIABLE]: marks };
+  const child = launch(argv, { cwd: options.cwd, env }, stdio, true);
   let over = false;
   let timer: NodeJS.Timeout | undefined;
   const ended = (unstarted ? exitInside(child, unstarted) : exitOf(child, "exit")).then(async (exit) => {

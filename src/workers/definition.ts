@@ -80,7 +80,7 @@ function sameWord(a: string, b: string): boolean {
   return a.toLowerCase() === b.toLowerCase();
 }
 
-function workerFiles(project: Project): { name: string; path: string }[] {
+export function workerFiles(project: Project): { name: string; path: string }[] {
   return [join(project.root, ".keiyaku", "akumas"), join(project.home, "akumas")].flatMap((folder) =>
     namesIn(folder)
       .filter((entry) => /^[^.].*\.md$/i.test(entry))

@@ -1,23 +1,8 @@
-import { debtTerms } from "../../contracts/debt-terms.ts";
-import type { DebtHead } from "../../core/debt.ts";
-import { bodyOf } from "../../core/debt-text.ts";
-import { Refusal } from "../../core/refusal.ts";
+import { whyUnbindable } from "../../contracts/debt-terms.ts";
 import { examine } from "../../debts/doctor.ts";
 import { readLedger } from "../../debts/ledger.ts";
 import { locate } from "../../store/project.ts";
 import { limit, operation } from "../operation.ts";
-
-async function whyUnbindable(debt: DebtHead, text: string): Promise<string | undefined> {
-  const body = bodyOf(text);
-  try {
-    // Prose with no heading or fence holds no terms, and reading Markdown is most of the cost.
-    if (/#|```|~~~|---|===/.test(body)) await debtTerms({ ...debt, body });
-    return undefined;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return error.message.includes(debt.id) ? error.message : `${debt.id}: ${error.message}`;
-  }
-}
 
 export default operation({
   summary: "Find broken files, missing debts, cycles and terms that would not bind",

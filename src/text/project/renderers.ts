@@ -1,10 +1,21 @@
 import type { projectOperations } from "../../operations/project/table.ts";
-import { columns, lines } from "../layout.ts";
+import { columns, indent, lines } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
 import { renderInit } from "./init.ts";
 
+const MARKS = { ok: "✓", note: "!", problem: "✗" };
+const MARGIN = " ".repeat(12);
+
 export const renderers: Renderers<typeof projectOperations> = {
   init: renderInit,
+  doctor: ({ rows, problems }) =>
+    lines(
+      rows.flatMap(({ area, level, message, remedy }) => [
+        `${MARKS[level]} ${area.padEnd(10)}${indent(message, MARGIN).trimStart()}`,
+        remedy && `${MARGIN}→ ${remedy}`,
+      ]),
+      problems === 0 ? "No problems." : `${problems} ${problems === 1 ? "problem" : "problems"}.`,
+    ),
   settings({ settings, sources, files }) {
     const rows = Object.entries(settings).flatMap(([namespace, records]) =>
       Object.entries(records ?? {}).map(([name, value]) => {

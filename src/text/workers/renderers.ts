@@ -17,5 +17,13 @@ export const renderers: Renderers<typeof workerOperations> = {
     told.waited ? answerOf(told) : `${told.id} ${DELIVERIES[told.delivery]}.\n→ keiyaku wait ${told.id}`,
   wait: ({ rows }) => lines(rows.map(rows.length === 1 ? answerOf : account)) || NONE,
   kill: ({ rows }) =>
-    lines(rows.map((call) => headline(call) + (call.state === "killed" ? "" : "; it had ended already"))) || NONE,
+    lines(
+      rows.map((call) =>
+        call.state !== "killed"
+          ? `${headline(call)}; it had ended already`
+          : call.caveat
+            ? account(call)
+            : headline(call),
+      ),
+    ) || NONE,
 };

@@ -9,4 +9,5 @@ export const providers: Record<string, () => Promise<{ default: Provider }>> = {
   gemini: () => import("./gemini.ts"),
   opencode: () => import("./opencode.ts"),
   pi: () => import("./pi.ts"),
+  paseo: () => import("./paseo.ts"),
 };
