@@ -180,7 +180,7 @@ export const aliases: Book<{ call: string }, { kind: "given"; call: string }> = 
 };
 
 /** What every receipt of a call says when no sandbox of ours can reach its agent. */
-function outOfReach({ provider }: Pick<Call, "provider">): { readonly?: false; caveat?: string } {
+export function outOfReach({ provider }: Pick<Call, "provider">): { readonly?: false; caveat?: string } {
   if (provider !== "paseo") return {};
   const caveat =
     "Paseo's daemon runs outside Keiyaku's sandbox, under its own permissions: nothing keeps it from writing.";

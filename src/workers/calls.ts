@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { openContract } from "../contracts/find.ts";
-import { aliases, type Call, calls, type Limit, sessionUsage } from "../core/call.ts";
+import { aliases, type Call, calls, type Limit, outOfReach, sessionUsage } from "../core/call.ts";
 import type { Contract } from "../core/contract.ts";
 import { randomHex, slug } from "../core/ids.ts";
 import { oneLine } from "../core/plain.ts";
@@ -109,6 +109,8 @@ function checkCallable({ id, worktree, worktreeState }: Contract): void {
 
 /** Settles once the supervisor has recorded its call, or has died. */
 function startSupervisor(project: Project, order: Order): Promise<unknown> {
+  const { caveat } = outOfReach(order.worker);
+  if (caveat) project.progress({ event: "caveat", id: order.id, message: caveat });
   const logPath = callFile(project, order.id, "supervisor.log");
   mkdirSync(dirname(logPath), { recursive: true });
   const log = openSync(logPath, "a");

@@ -154,3 +154,15 @@ test("a newer daemon is steered, and another person's turn is not taken for ours
   expect(await session.steer("Also")).toBe(true);
   expect(await outcome).toEqual({ answer: "Both.", fault: null });
 });
+
+test("tell interrupts a turn, and later resumes the same agent", async () => {
+  const daemon = await fakePaseo({ play: ({ text, finish }) => text === "Work" || finish(`Heard ${text}`) });
+  const w = project(daemon);
+  const { id } = await w.ok(["call", "p", "Work", "--detach"]);
+  await until(() => daemon.turns === 1);
+  await w.ok(["tell", id, "Stop", "--interrupt"]);
+  expect((await w.ok(["wait", id])).rows[0].answer).toBe("Heard Stop");
+  expect((await w.keiyaku(["tell", id, "More"])).err).toContain("under its own permissions");
+  expect((await w.ok(["wait", id])).rows[0]).toMatchObject({ answer: "Heard More", usage: { costUsd: 3 } });
+  expect([daemon.of("create_agent").length, daemon.of("cancel_agent").length]).toEqual([1, 1]);
+});

@@ -53,10 +53,10 @@ Further keys: model, effort, description, readonly, timeout, stall, price.`,
       prompt: contract ? briefFor(contract, prompt) : prompt,
       alias: input.alias?.replace(/^@?/, "@"),
     });
-    const { id, cwd, readonly, caveat: beyond } = reportCall(started);
+    const { id, cwd, readonly } = reportCall(started);
     const place = contract ? `in ${contract.id}` : `in ${cwd}, with no contract`;
     const caveat = readonly ? " It is asked to be read-only, but no sandbox holds it to that." : "";
-    project.progress({ event: "called", id, message: `${id} started ${place}.${beyond ? ` ${beyond}` : caveat}` });
+    project.progress({ event: "called", id, message: `${id} started ${place}.${caveat}` });
     if (detach) return reportCall(started);
     const [call = started] = await waitForCalls(project, [id], { timeoutMs: parseDuration(wait ?? "") });
     return reportCall(call);
