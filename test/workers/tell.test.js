@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
+import { renderBoard } from "../../src/text/contracts/board.ts";
 import { alive, defineWorker, pidsIn } from "../support/workers.js";
 import { until, world } from "../support/world.js";
 
@@ -99,4 +100,19 @@ test("the oldest transcripts are pruned, and their answers stay", async () => {
   expect([existsSync(old.transcript), existsSync(transcript)]).toEqual([false, true]);
   expect((await w.keiyaku(["history", old.id, "--last"])).out).toBe("first answer\n");
   expect((await w.keiyaku(["tell", old.id, "more"])).err).toMatch("no longer kept");
+});
+
+test("the board keeps to 2 kB however many workers run", () => {
+  const usage = { inputTokens: 1, outputTokens: 1, costUsd: 12 };
+  const startedAt = new Date().toISOString();
+  const call = { id: `aku/${"名".repeat(40)}/0123abcd`, title: "題".repeat(80), state: "running", usage, startedAt };
+  const page = (row) => ({ rows: Array(20).fill(row), total: 1000 });
+  const empty = { requirements: [], waitingFor: [], conflicts: [], updatedAt: startedAt };
+  const text = renderBoard({
+    contracts: page({ ...empty, id: "kei/a-0000", title: "A", state: "open", workers: page(call).rows }),
+    workers: page(call),
+    debts: { ...page({ id: "debt/a-0000", status: "ready", priority: 2, title: "A" }), ready: 1000, broken: 0 },
+  });
+  expect(Buffer.byteLength(text)).toBeLessThan(2000);
+  expect(text).toMatch(/kei\/a-0000.*\n {2}⧗ aku.*WORKERS.*\n⧗ aku.*debt\/a-0000/s);
 });
