@@ -1,8 +1,6 @@
 import type { Check, Contract } from "../core/contract.ts";
 import { fenced } from "./fence.ts";
 
-export { type Plea, pleaIn } from "../core/plea.ts";
-
 const COMMANDS = `- \`keiyaku status\` shows what this contract lacks. The other commands that only read work too.
 - \`keiyaku verify --include-dirty\` has your work judged and checked on a clean copy.
 - \`keiyaku deliver --include-dirty\` offers it for landing. It may land at once, so deliver last.
