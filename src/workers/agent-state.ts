@@ -45,7 +45,7 @@ const AGENTS: Record<string, (env: Env, home: string) => State[]> = {
   pi: (env, home) => [
     {
       folder: env.PI_CODING_AGENT_DIR || join(home, ".pi/agent"),
-      fixed: "settings.json models.json AGENTS.md extensions/ skills/ prompts/ bin/ npm/ git/",
+      fixed: "settings.json models.json mcp.json trust.json AGENTS.md extensions/ skills/ prompts/ bin/ npm/ git/",
     },
   ],
 };

@@ -15,6 +15,12 @@ interface TurnError {
   codexErrorInfo?: string | Record<string, { httpStatusCode?: number | null } | null> | null;
 }
 
+export interface Turn {
+  id: string;
+  status: string;
+  error?: TurnError | null;
+}
+
 export interface Item {
   type: string;
   text?: string;
@@ -29,7 +35,7 @@ export interface Item {
 export interface Notice {
   threadId?: string;
   turnId?: string;
-  turn?: { id: string; status: string; error?: TurnError | null };
+  turn?: Turn;
   item?: Item;
   error?: TurnError;
   tokenUsage?: { total: Tokens };

@@ -1,6 +1,15 @@
 import type { Fault } from "../../core/call.ts";
 import type { Session, Setting } from "../provider.ts";
-import { faultOf, type Item, type Message, type Notice, statusOf, type Tokens, toolOf } from "./codex-messages.ts";
+import {
+  faultOf,
+  type Item,
+  type Message,
+  type Notice,
+  statusOf,
+  type Tokens,
+  type Turn,
+  toolOf,
+} from "./codex-messages.ts";
 import { permissions } from "./codex-permissions.ts";
 import { openExchange, type Reply, sessionOf } from "./exchange.ts";
 
@@ -19,7 +28,7 @@ export default function codex(setting: Setting): Session {
   let refusals = 0;
   let refused: Fault | null = null;
   let begun = (): void => {};
-  let ended = (_fault: Fault | null): void => {};
+  let ended = (_turn: Turn): void => {};
   let steers = 0;
   const unread = new Map<unknown, string>();
   /** Codex counts from the start of each thread, across resumes. Its subagents have threads of their own. */
@@ -52,7 +61,7 @@ export default function codex(setting: Setting): Session {
       turnId = turn.id;
       begun();
     } else if (method === "turn/completed" && turn) {
-      ended(refused ?? (turn.status === "failed" ? faultOf(turn.error) : null));
+      ended(turn);
     } else if (method === "item/started" && item) {
       const tool = toolOf(item);
       if (tool) emit(tool);
@@ -78,7 +87,10 @@ export default function codex(setting: Setting): Session {
 
   return sessionOf({
     async start(): Promise<void> {
-      await ask("initialize", { clientInfo: { name: "keiyaku", version: "1" } });
+      await ask("initialize", {
+        clientInfo: { name: "keiyaku", version: "1" },
+        capabilities: { experimentalApi: true },
+      });
       exchange.send({ method: "initialized" });
       const options = {
         model: worker.model,
@@ -95,13 +107,15 @@ export default function codex(setting: Setting): Session {
       refusals = 0;
       refused = null;
       begun = onBegun;
-      const [fault] = await Promise.all([
-        exchange.until<Fault | null>((settle) => {
+      const [{ status, error }] = await Promise.all([
+        exchange.until<Turn>((settle) => {
           ended = settle;
         }),
         ask("turn/start", { threadId, input: inputOf(text), effort: worker.effort }),
       ]);
-      return fault;
+      // An interrupt leaves the running command alive in the background.
+      if (status === "interrupted") await ask("thread/backgroundTerminals/clean", { threadId }).catch(() => {});
+      return refused ?? (status === "failed" ? faultOf(error) : null);
     },
     async steer(text): Promise<void> {
       const clientUserMessageId = `steer-${++steers}`;
