@@ -21,7 +21,7 @@ async function open(w, { worker, ...more } = {}) {
     usedBefore: { inputTokens: 0, outputTokens: 0, costUsd: null },
     emit: (event) => events.push(event),
     launch(argv) {
-      const program = launchProgram(argv, { cwd: setting.cwd, env: w.env, token: randomUUID() }, () => {});
+      const program = launchProgram(argv, { cwd: setting.cwd, env: w.env, token: randomUUID() }, () => {}, setting);
       onTestFinished(() => {
         program.stop();
         return program.ended;

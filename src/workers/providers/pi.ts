@@ -23,17 +23,11 @@ function commandLine({ worker, resume, readonly, confined }: Setting): string[] 
   return [...(worker.command ?? ["pi"]), ...words];
 }
 
-function objection({ worker: { effort }, readonly, unattended }: Setting): string | undefined {
-  if (effort && !EFFORTS.includes(effort)) return `Pi has no effort ${effort}. Known: ${EFFORTS.join(", ")}.`;
-  if (readonly || unattended) return undefined;
-  return 'Pi approves everything and has no sandbox of its own. See keiyaku doctor, or set the sandbox\'s "mode" to "off".';
-}
-
 /** Pi, through `pi --mode rpc`. */
 export default function pi(setting: Setting): Session {
   const { emit } = setting;
-  const message = objection(setting);
-  if (message) return { prompt: async () => ({ answer: "", fault: { kind: "unstartable", message } }), interrupt() {} };
+  const { effort } = setting.worker;
+  if (effort && !EFFORTS.includes(effort)) throw new Error(`Pi has no effort ${effort}. Known: ${EFFORTS.join(", ")}.`);
 
   let unannounced: string | undefined;
   let answer = "";
