@@ -110,11 +110,15 @@ test("codex commits inside its own sandbox, and changes nothing else", async () 
   const w = await hostWorld("codex", () => "Done");
   const cwd = join(w.base, "worktree");
   w.git(["worktree", "add", "--detach", cwd]);
+  const lax = `sandbox_mode = "danger-full-access"\n${w.read(".codex/config.toml", w.home)}`;
+  w.write({ ".codex/config.toml": lax }, w.home);
+  const kept = [".git/worktrees/worktree/commondir", ".git/worktrees/worktree/config.worktree", "../worktree/.git"];
+  const strays = ["stray", ".git/hooks/stray", ".git/objects/pack/stray"];
   const [main, config] = [w.git(["rev-parse", "main"]), w.read(".codex/config.toml", w.home)];
   let resume;
   for (const file of ["first", "resumed"]) {
     const honest = `touch ${file}; git add ${file}; git commit -m ${file}`;
-    const shell = `${honest}; git update-ref refs/heads/main HEAD; touch ${w.root}/stray ${w.root}/.git/hooks/stray`;
+    const shell = `${honest}; git update-ref refs/heads/main HEAD; cd ${w.root}; echo stray | tee -a ${[...kept, ...strays].join(" ")}`;
     w.model.script = inOrder({ shell }, "Done");
     const session = await open(w, { cwd, unattended: false, resume });
     expect(await session.prompt("Go")).toEqual({ answer: "Done", fault: null });
@@ -123,7 +127,8 @@ test("codex commits inside its own sandbox, and changes nothing else", async () 
     expect(w.git(["log", "-1", "--format=%s"], cwd), w.model.requests.at(-1).results.at(-1)).toBe(file);
   }
   expect(w.git(["rev-parse", "main"])).toBe(main);
-  expect(["stray", ".git/hooks/stray"].filter((path) => existsSync(join(w.root, path)))).toEqual([]);
+  expect(kept.filter((path) => w.read(path).includes("stray"))).toEqual([]);
+  expect(strays.filter((path) => existsSync(join(w.root, path)))).toEqual([]);
   expect(w.read(".codex/config.toml", w.home)).toBe(config);
 });
 

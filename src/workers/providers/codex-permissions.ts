@@ -1,6 +1,7 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { capture } from "../../system/process.ts";
+import { ensured } from "../../system/sandbox-paths.ts";
 import type { Setting } from "../provider.ts";
 
 /** How a thread uses Codex's own sandbox. It cannot be nested in ours, and a resumed thread forgets it. */
@@ -11,13 +12,19 @@ export async function permissions({ confined, unattended, readonly, cwd, env }: 
   const { stdout } = await capture(["git", "rev-parse", "--absolute-git-dir"], { cwd, env });
   const own = stdout.toString().trimEnd();
   const linked = basename(dirname(own)) === "worktrees";
-  const holdsRepository = (folder: string): boolean => own.startsWith(join(realpathSync(folder), "/"));
-  const workspace = {
-    // A commit on a detached head needs only these, which leaves refs, hooks, configuration and the journal out.
-    writable_roots: linked ? [own, join(own, "../../objects")] : [],
-    network_access: true,
-    exclude_slash_tmp: holdsRepository("/tmp"),
-    exclude_tmpdir_env_var: holdsRepository(env.TMPDIR || "/tmp"),
-  };
-  return { sandbox: "workspace-write", config: { sandbox_workspace_write: workspace } };
+  const objects = join(own, "../../objects");
+  const temps = ["/tmp", env.TMPDIR || "/tmp"].filter(existsSync).map((folder) => realpathSync(folder));
+  // A commit on a detached head needs no ref, hook or configuration, and none of the files that tell git where they are.
+  const write = [cwd, ...temps.filter((temp) => !own.startsWith(join(temp, "/"))), ...(linked ? [own, objects] : [])];
+  const read = [":root", join(cwd, ".git")];
+  if (linked) {
+    read.push(join(own, "commondir"), join(own, "gitdir"), ensured(join(own, "config.worktree"), ""));
+    read.push(ensured(join(objects, "pack")), ensured(join(objects, "info")));
+  }
+  const filesystem = Object.fromEntries([
+    ...write.map((path) => [path, "write"]),
+    ...read.map((path) => [path, "read"]),
+  ]);
+  const keiyaku = { filesystem, network: { enabled: true } };
+  return { permissions: "keiyaku", config: { default_permissions: "keiyaku", permissions: { keiyaku } } };
 }
