@@ -8,8 +8,9 @@ import { inOrder } from "./model.js";
 const call = async (w, name, prompt = "Go") => (await w.keiyaku(["call", name, prompt, "--json"])).json;
 
 describe.each(["gemini", "opencode"])("%s over ACP", (name) => {
-  test("a read-only call writes nothing, and counts every model call", async () => {
+  test("with the sandbox off, a read-only call still writes nothing", async () => {
     const w = await hostWorld(name, undefined, { systemPrompt: "Say {env:HOME} plainly." });
+    w.write({ ".keiyaku/settings.json": { sandbox: { mode: "off" } } });
     w.model.script = inOrder(
       w.host.write(join(w.root, "a.txt"), "a\n"),
       ({ hasShell }) => (hasShell ? { shell: "echo b > b.txt" } : w.host.write(join(w.root, "b.txt"), "b\n")),
@@ -21,6 +22,7 @@ describe.each(["gemini", "opencode"])("%s over ACP", (name) => {
       usage: { inputTokens: 300, outputTokens: 30 },
     });
     expect(["a.txt", "b.txt"].filter((file) => existsSync(join(w.root, file)))).toEqual([]);
+    expect(w.model.requests[0].hasShell).toBe(false);
     expect(w.model.requests[0].messages[0].text).toContain("Say {env:HOME} plainly.");
     expect(w.model.requests[0].text).toContain("/nowhere is broken");
   });

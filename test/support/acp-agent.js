@@ -1,5 +1,4 @@
 // A small ACP agent. Its arguments name its traits, and the last word of a prompt says what to do.
-import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const has = (trait) => process.argv.includes(trait);
@@ -52,7 +51,6 @@ const methods = {
       process.exit(3);
     }
     if (word === "hang") {
-      appendFileSync(`${process.env.HOME}/hanging`, `${process.pid}\n`);
       say("So far");
       await awaited("session/cancel");
       return { stopReason: "cancelled" };

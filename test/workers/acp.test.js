@@ -1,7 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { pidsIn } from "../support/workers.js";
-import { world } from "../support/world.js";
+import { until, world } from "../support/world.js";
 
 const AGENT = [process.execPath, fileURLToPath(new URL("../support/acp-agent.js", import.meta.url))];
 
@@ -20,6 +19,24 @@ test("the answer is the last message, with the worker's model, effort and system
   expect(events.filter(({ type }) => type === "tool")).toMatchObject([{ name: "read", summary: "a.txt" }]);
 });
 
+test("a resumed session's replayed history is neither its answer nor its cost", async () => {
+  const w = acpWorld(AGENT, "", "Be brief.\n");
+  const { id } = await w.call("first");
+  await w.ok(["tell", id, "second"]);
+  const [call] = (await w.ok(["wait", id])).rows;
+  expect(JSON.parse(call.answer)).toEqual({ text: "second", loaded: true });
+  expect(call.usage).toEqual({ inputTokens: 30, outputTokens: 4, costUsd: 0.75 });
+});
+
+test("an agent that cannot load a session is told in a new one", async () => {
+  const w = acpWorld([...AGENT, "forgetful"]);
+  const { id } = await w.call("first");
+  await w.ok(["tell", id, "second"]);
+  const [call] = (await w.ok(["wait", id])).rows;
+  expect(JSON.parse(call.answer)).toEqual({ text: expect.stringContaining("second"), loaded: false });
+  expect(call.usage.costUsd).toBe(1);
+});
+
 test("a provider's config may name the program, and a prompt is never a slash command", async () => {
   const w = world();
   w.write({ ".keiyaku/settings.json": { providers: { mine: { kind: "acp", config: { command: AGENT } } } } });
@@ -33,8 +50,8 @@ test("a read-only worker is allowed to read, once, and not to edit", async () =>
 
 test("kill cancels the turn and keeps what was said", async () => {
   const w = acpWorld();
-  const { id } = await w.ok(["call", "a", "hang", "--detach"]);
-  await pidsIn(w, "hanging");
+  const { id, transcript } = await w.ok(["call", "a", "hang", "--detach"]);
+  await until(() => w.read(transcript).includes("So far"));
   await w.ok(["kill", id]);
   expect((await w.keiyaku(["wait", id])).out).toMatch(/killed.*\n {2}So far/);
 });

@@ -49,7 +49,8 @@ export default async function opencode(setting: Setting): Promise<Session> {
       counted.add(part.id);
       const { input, output, reasoning, cache } = part.tokens;
       const inputTokens = input + cache.read + cache.write;
-      emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost });
+      // Its cost is 0 for a model whose price it does not know.
+      emit({ type: "usage", inputTokens, outputTokens: output + reasoning, costUsd: part.cost || null });
     }
     if (properties.sessionID !== session) return;
     if (type === "session.error") status = properties.error?.data?.statusCode;
