@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { dropScenes, runCheck } from "../src/contracts/check-run.ts";
 import { setUp } from "../src/contracts/setup.ts";
 import { isRunning, repoOf } from "./support/scratch.js";
+import { openHome, unconfined } from "./support/workers.js";
 import { until, world } from "./support/world.js";
 
 const hook = (script, more) => ({ name: "step", argv: ["sh", "-c", script], ...more });
@@ -28,7 +29,7 @@ test.each(["bash", "sh", "zsh"])("any failing command fails a %s check", async (
 });
 
 test("a check that cannot run is stopped, not failed", async () => {
-  const w = world();
+  const w = openHome(world());
   const setup = {
     create: [hook("echo broken; exit 3"), hook('touch "$HOME/later"')],
     destroy: [hook('touch "$HOME/down"')],
@@ -48,7 +49,7 @@ test("a check that cannot run is stopped, not failed", async () => {
 });
 
 test("a timeout fails and a cancellation throws, and neither leaves a process", async () => {
-  const w = world();
+  const w = unconfined(world());
   const script = '(sleep 60 & echo $! > "$HOME/pid.new"; mv "$HOME/pid.new" "$HOME/pid"); sleep 60';
   expect(await run(w, script, { timeoutMs: 1000 })).toMatchObject({ verdict: "failed", summary: "timed out after 1s" });
   expect(isRunning(w.read("pid", w.home))).toBe(false);
@@ -147,7 +148,7 @@ test.each([
 });
 
 function cached(script) {
-  const w = world({ lock: "1" });
+  const w = openHome(world({ lock: "1" }));
   const setup = {
     create: [hook(`echo >> "$HOME/runs"; mkdir -p deps; ${script}`)],
     cache: { key: ["lock"], paths: ["deps"] },

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { workerFor } from "../src/fleet/escalation.ts";
+import { unconfined } from "./support/workers.js";
 import { until, world } from "./support/world.js";
 
 /** A project whose workers are shell scripts. Each finds its brief in $brief, and leaves a copy for `briefs`. */
@@ -142,6 +143,7 @@ test("a target that stays red is named with the flag that gets past it", async (
 test("work that conflicts with a moved target starts again from it", async () => {
   const user = "(cd $shared/repo && echo mine > a && git commit -qm Mine a)";
   const w = fleet({ hand: `[ $KEIYAKU_ATTEMPT = 1 ] && ${user}; echo new >> a` });
+  unconfined(w);
   await w.add("Fix a", "a");
   expect((await w.run("--worker", "hand")).code).toBe(0);
   expect(w.read("a")).toBe("mine\nnew\n");
@@ -167,7 +169,7 @@ test("a crash costs an attempt, but a worker that cannot start stops the run and
 });
 
 test("a second run leaves a taken debt alone, and Ctrl-C ends the worker, keeps its work and frees the debt", async () => {
-  const w = fleet({ slow: "echo half > a; echo $$ > $shared/pid; exec sleep 100", hand: HONEST });
+  const w = unconfined(fleet({ slow: "echo half > a; echo $$ > $shared/pid; exec sleep 100", hand: HONEST }));
   await w.add("Fix a", "a");
   const running = w.run("--worker", "slow");
   const pid = await until(() => existsSync(join(w.base, "pid")) && Number(w.read("pid", w.base)));

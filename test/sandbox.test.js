@@ -135,6 +135,25 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     expect(w.read("probes", w.base)).toBe("\n");
   });
 
+  test("an agent is refused where there is no sandbox, with the remedy", async () => {
+    const w = project();
+    w.write({ bwrap: broken, claude: "#!/bin/sh\n" }, w.bin);
+    w.write({ ".keiyaku/akumas/a.md": "---\nprovider: acp\ncommand: [claude]\n---\n" });
+    const { error } = (await w.keiyaku(["call", "a", "Go.", "--json"])).json;
+    expect(error).toMatchObject({ code: "no-sandbox", hint: expect.stringContaining('"mode": "off"') });
+  });
+
+  test("a worker that is asked to end has a moment, and one that carries on past a block names the setting", async () => {
+    const w = project();
+    defineWorker(w, "tidy", `trap 'sleep 0.1; touch ${w.base}/last; exit' TERM; touch ${w.base}/up; sleep 60 & wait`);
+    const { id } = await w.ok(["call", "tidy", "Go.", "--detach"]);
+    await until(() => existsSync(join(w.base, "up")));
+    await w.ok(["kill", id]);
+    expect(existsSync(join(w.base, "last"))).toBe(true);
+    defineWorker(w, "calm", "touch ~/out; echo fine");
+    expect((await w.keiyaku(["call", "calm", "Go."])).err).toContain('"sandbox": { "write"');
+  });
+
   test.each([
     ["kill", "auto"],
     ["kill -9", "auto"],

@@ -17,7 +17,12 @@ const DRAIN_MS = 1000;
 function launchOf(argv: string[], place: Place, { sandbox }: Confinement): Launch {
   if (!sandbox) return { argv, env: place.env };
   const agent = agentRules([sandbox.provider, ...argv.slice(0, 3)], place.env, sandbox.home);
-  const policy = [...sandbox.policy, ...agent, ...rules("write", [place.env.KEIYAKU_RELAY])];
+  const granted = new Set(sandbox.policy.filter(({ access }) => access === "write").map(({ path }) => path));
+  const policy = [
+    ...sandbox.policy,
+    ...agent.filter(({ path }) => !granted.has(path)),
+    ...rules("write", [place.env.KEIYAKU_RELAY]),
+  ];
   return confine(sandbox.program, policy, argv, place);
 }
 
@@ -35,7 +40,8 @@ export function launchProgram(
   const drained = Promise.allSettled([finished(stdout), finished(stderr)]);
   const ended = job.ended.then(async (exit) => {
     await Promise.race([drained, sleep(DRAIN_MS)]);
-    const said = complaints();
+    // Bubblewrap's words for a missing program add nothing to the reason.
+    const said = complaints().replace(/^bwrap: execvp .*: No such file or directory\s*$/, "");
     const advice = confinement.confined && sandboxAdvice(said);
     if (advice) log(`${advice}\n`);
     return { exit, stderr: advice ? `${said.trimEnd()}\n${advice}` : said };

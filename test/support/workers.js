@@ -25,3 +25,15 @@ export function alive(pid) {
     return false;
   }
 }
+
+/** Gives a world's user these `sandbox` settings, and returns the world. */
+export function withSandbox(w, sandbox) {
+  w.write({ ".keiyaku/settings.json": { sandbox } }, w.home);
+  return w;
+}
+
+/** For programs that leave markers in HOME. */
+export const openHome = (w) => withSandbox(w, { write: ["~"] });
+
+/** For programs that report process ids, which mean nothing outside a sandbox. */
+export const unconfined = (w) => withSandbox(w, { mode: "off" });

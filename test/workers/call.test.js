@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { alive, defineWorker, pidsIn } from "../support/workers.js";
+import { alive, defineWorker, pidsIn, unconfined } from "../support/workers.js";
 import { until, world } from "../support/world.js";
 
 /** Runs until a file named by its prompt appears in HOME. */
@@ -50,7 +50,7 @@ test("a worker may ignore a large prompt, and a long answer keeps its end", asyn
 });
 
 test("a worker cannot call workers, and what it leaves running is swept", async () => {
-  const w = world();
+  const w = unconfined(world());
   defineWorker(w, "nested", 'sleep 60 & echo $! > "$HOME/pids"; keiyaku call nested again 2>&1; true');
   expect((await w.ok(["call", "nested", "go"])).answer).toContain("A worker or a check cannot call.");
   expect((await pidsIn(w, "pids")).filter(alive)).toEqual([]);
@@ -76,7 +76,7 @@ test("wait takes aliases, --any and --timeout", async () => {
 });
 
 test("a worker outlives Ctrl-C, and is reached without its socket", async () => {
-  const w = world();
+  const w = unconfined(world());
   defineWorker(w, "slow", `echo $$ > "$HOME/pids"; ${GATED}`);
   const calling = w.keiyaku(["call", "slow", "never", "--alias", "@a"], { env: { TMPDIR: "/dev/null" } });
   const pids = await pidsIn(w, "pids");
@@ -88,7 +88,7 @@ test("a worker outlives Ctrl-C, and is reached without its socket", async () => 
 });
 
 test("kill ends every descendant, keeps the edits and wakes the caller", async () => {
-  const w = world();
+  const w = unconfined(world());
   defineWorker(w, "stubborn", STUBBORN);
   const calling = w.keiyaku(["call", "stubborn", "go", "--alias", "@s"]);
   const pids = await pidsIn(w, "pids");
@@ -100,7 +100,7 @@ test("kill ends every descendant, keeps the edits and wakes the caller", async (
 });
 
 test("when a supervisor dies, its waiters sweep the orphans and record one ending", async () => {
-  const w = world();
+  const w = unconfined(world());
   defineWorker(w, "stubborn", STUBBORN);
   const { id, pid } = await w.ok(["call", "stubborn", "go", "--detach"]);
   const waiters = [1, 2].map(() => w.keiyaku(["wait", id, "--json"]));
@@ -113,7 +113,7 @@ test("when a supervisor dies, its waiters sweep the orphans and record one endin
 });
 
 test("a worker ends when its repository is deleted", async () => {
-  const w = world();
+  const w = unconfined(world());
   defineWorker(w, "slow", 'echo $$ > "$HOME/pids"; sleep 60');
   const { pid } = await w.ok(["call", "slow", "go", "--detach"]);
   const pids = [pid, ...(await pidsIn(w, "pids"))];

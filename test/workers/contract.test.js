@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { defineWorker } from "../support/workers.js";
+import { defineWorker, openHome } from "../support/workers.js";
 import { world } from "../support/world.js";
 
 const terms = (title) => `# ${title}
@@ -19,7 +19,9 @@ grep hello src/a.txt
 const bind = (w, title = "Greet") => w.ok(["bind", "-"], { input: terms(title) });
 
 test("a worker gets the brief, the worktree and its variables, and commits there from inside a git hook", async () => {
-  const w = world({ "src/a.txt": "hi\n", ".keiyaku/settings.json": { checks: { suite: { run: "test -d src" } } } });
+  const w = openHome(
+    world({ "src/a.txt": "hi\n", ".keiyaku/settings.json": { checks: { suite: { run: "test -d src" } } } }),
+  );
   defineWorker(w, "doer", 'cat > "$HOME/brief"; echo hello > src/a.txt; git commit -qam Greet; env');
   const { id, worktree } = await bind(w);
   const before = w.git(["rev-parse", "HEAD"]);

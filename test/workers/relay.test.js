@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { alive, defineWorker, pidsIn } from "../support/workers.js";
+import { alive, defineWorker, openHome, pidsIn, unconfined } from "../support/workers.js";
 import { until, world } from "../support/world.js";
 
 const terms = (title, check) =>
@@ -57,7 +57,7 @@ test("the supervisor refuses what a raw request may not do, and a read-only work
 });
 
 test("a check only reads its own project, and is free in another", async () => {
-  const w = world({ a: "old\n" });
+  const w = openHome(world({ a: "old\n" }));
   const check = `{ keiyaku -C ${w.root} debt ls --json; keiyaku -C ${w.root} debt add X --json || true
 cd "$HOME"; git init -q other; keiyaku -C other debt add Y --check true --json; } > "$HOME/said"`;
   const { id, worktree } = await bind(w, "Own", check);
@@ -67,7 +67,7 @@ cd "$HOME"; git init -q other; keiyaku -C other debt add Y --check true --json; 
 });
 
 test("ending a worker's command cancels its check", async () => {
-  const w = world({ a: "old\n" });
+  const w = unconfined(world({ a: "old\n" }));
   const { id } = await bind(w, "Own", 'echo $$ > "$HOME/check"; sleep 60');
   defineWorker(w, "doer", 'echo new > a; keiyaku verify --include-dirty & echo $! > "$HOME/asker"; sleep 60');
   const call = await w.ok(["call", "doer", "--contract", id, "--detach"]);
@@ -79,7 +79,7 @@ test("ending a worker's command cancels its check", async () => {
 
 describe("in a run", () => {
   async function run(script, check, gates = "verified") {
-    const w = world({ a: "old\n" });
+    const w = openHome(world({ a: "old\n" }));
     defineWorker(w, "doer", script);
     await w.ok(["debt", "add", "Fix a", "--region", "a", "--check", check]);
     return { w, ...(await w.keiyaku(["run", "--worker", "doer", "--gates", gates, "--json"])) };

@@ -6,6 +6,7 @@ import { duration } from "../../core/schema.ts";
 import { locate } from "../../store/project.ts";
 import { briefFor } from "../../workers/brief.ts";
 import { startCall } from "../../workers/calls.ts";
+import { adviceFor } from "../../workers/confinement.ts";
 import { findWorker } from "../../workers/definition.ts";
 import { contractToEnter } from "../../workers/find.ts";
 import { waitForCalls } from "../../workers/waiting.ts";
@@ -53,12 +54,13 @@ Further keys: model, effort, description, readonly, timeout, stall, price.`,
       prompt: contract ? briefFor(contract, prompt) : prompt,
       alias: input.alias?.replace(/^@?/, "@"),
     });
-    const { id, cwd, readonly } = reportCall(started);
+    const { id, cwd } = reportCall(started);
     const place = contract ? `in ${contract.id}` : `in ${cwd}, with no contract`;
-    const caveat = readonly ? " It is asked to be read-only, but no sandbox holds it to that." : "";
-    project.progress({ event: "called", id, message: `${id} started ${place}.${caveat}` });
+    project.progress({ event: "called", id, message: `${id} started ${place}.` });
     if (detach) return reportCall(started);
     const [call = started] = await waitForCalls(project, [id], { timeoutMs: parseDuration(wait ?? "") });
+    const advice = adviceFor(project, call);
+    if (advice) project.progress({ event: "blocked", id, message: advice });
     return reportCall(call);
   },
   exitCode: ({ state }) => (state === "done" || state === "running" ? 0 : 1),
