@@ -54,9 +54,9 @@ Further keys: model, effort, description, readonly, timeout, stall, price.`,
       prompt: contract ? briefFor(contract, prompt) : prompt,
       alias: input.alias?.replace(/^@?/, "@"),
     });
-    const { id, cwd } = reportCall(started);
+    const { id, cwd, readonly } = reportCall(started);
     const place = contract ? `in ${contract.id}` : `in ${cwd}, with no contract`;
-    project.progress({ event: "called", id, message: `${id} started ${place}.` });
+    project.progress({ event: "called", id, message: `${id} started ${place}${readonly ? ", read-only" : ""}.` });
     if (detach) return reportCall(started);
     const [call = started] = await waitForCalls(project, [id], { timeoutMs: parseDuration(wait ?? "") });
     const advice = adviceFor(project, call);
