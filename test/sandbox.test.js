@@ -114,6 +114,14 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     expect(existsSync(join(w.root, "x"))).toBe(false);
   });
 
+  test("npm fills its cache from a check", async () => {
+    const w = world({ "package.json": { name: "sample", version: "1.0.0" } });
+    const { id, worktree } = await bind(w, "npm pack --offline; npm cache add --offline ./sample-1.0.0.tgz");
+    w.commit({ "a.txt": "hello\n" }, worktree);
+    await w.ok(["verify", id]);
+    expect(readdirSync(join(w.home, ".npm/_cacache"))).toContain("content-v2");
+  });
+
   const broken = "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2; exit 1\n";
 
   test("a sandbox that stops working gives no verdict, and nothing runs outside it", async () => {
