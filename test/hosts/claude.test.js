@@ -54,3 +54,22 @@ test("a steer that an interrupt overtakes is heard once", async () => {
   expect(await w.finish(id)).toMatchObject({ state: "done", answer: "Done." });
   expect(w.model.requests.at(-1).text.match(/Use French|Be brief/g)).toEqual(["Use French", "Be brief"]);
 });
+
+test("the user's deny rules hold", async () => {
+  const w = await contractWorld("claude");
+  w.write({ ".claude/settings.json": { permissions: { deny: ["Bash(touch *)"] } } }, w.home);
+  w.model.script = inOrder({ shell: "touch denied" }, { shell: "git tag --list > allowed" }, "Done.");
+  await w.finish(await w.start());
+  expect(w.git(["status", "--porcelain"], w.worktree)).toBe("?? allowed");
+});
+
+test("with the sandbox off, a read-only call has only tools that read", async () => {
+  const w = await contractWorld("claude", { worker: { readonly: true } });
+  w.write({ ".keiyaku/settings.json": { sandbox: { mode: "off" } } }, w.home);
+  expect((await w.finish(await w.start())).state).toBe("done");
+  expect(w.model.requests[0].tools.filter((tool) => !tool.endsWith("Placeholder")).toSorted()).toEqual([
+    "Glob",
+    "Grep",
+    "Read",
+  ]);
+});

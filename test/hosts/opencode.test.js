@@ -1,3 +1,3 @@
 import { workerSuite } from "./suite.js";
 
-workerSuite("opencode");
+workerSuite("opencode", { countsCutShort: false });

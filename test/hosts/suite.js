@@ -31,8 +31,8 @@ function endless() {
 
 const served = ({ usage }) => ({ inputTokens: usage.input, outputTokens: usage.output });
 
-/** What every agent must do as a worker. */
-export function workerSuite(name) {
+/** What every agent must do as a worker. `countsCutShort`: it reports a reply whose tool call was interrupted. */
+export function workerSuite(name, { countsCutShort = true } = {}) {
   test("edits and commits in its worktree alone, resumes, and counts each token once", async () => {
     const w = await contractWorld(name, { systemPrompt: "You are terse." });
     w.model.script = inOrder(
@@ -93,7 +93,10 @@ export function workerSuite(name) {
     expect(await w.finish(id)).toMatchObject({ state: "killed", fault: null });
 
     await w.ok(["tell", id, "Go on."]);
-    expect(await w.finish(id)).toMatchObject({ state: "done", answer: "Back." });
+    const resumed = await w.finish(id);
+    expect(resumed).toMatchObject({ state: "done", answer: "Back." });
+    // Of a turn that was cut short, an agent may give only the sum of input and output.
+    expect(resumed.usage.inputTokens + resumed.usage.outputTokens).toBe(110 * (countsCutShort ? 3 : 1));
     expect(w.model.requests.at(-1).text).toMatch(/Stop that\..*Go on\./s);
   });
 
