@@ -11,7 +11,17 @@ export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, costUsd: null 
 
 /** Why a call gave no answer to rely on. */
 export interface Fault {
-  kind: "auth" | "rate-limit" | "server" | "crash" | "unstartable" | "stall" | "timeout" | "limit";
+  kind:
+    | "auth"
+    | "rate-limit"
+    | "server"
+    | "crash"
+    | "unstartable"
+    | "stall"
+    | "timeout"
+    | "limit"
+    | "budget"
+    | "unpriced";
   message: string;
   /** For a rate limit, how long the service asked us to wait. */
   retryAfterMs?: number | undefined;
@@ -39,7 +49,18 @@ export interface Message {
   taken: boolean;
 }
 
-export interface Start {
+export type Role = "work" | "review" | "plan";
+
+/** Why a run made a call. Calls that people make have none of this. */
+export interface Purpose {
+  key?: string | undefined;
+  role?: Role | undefined;
+  debt?: string | null | undefined;
+  /** The budget that pays for it. */
+  budget?: string | undefined;
+}
+
+export interface Start extends Purpose {
   worker: string;
   provider: string;
   title: string;
@@ -77,8 +98,11 @@ export type CallFact =
   | { kind: "session"; session: string }
   /** What was used since the last such fact. */
   | ({ kind: "used" } & Usage)
-  | { kind: "kill-asked" }
-  | ({ kind: "ended" } & Ending);
+  | { kind: "adopted"; budget: string | undefined }
+  /** A run that stops `interrupt`s its calls, for a later one to resume. */
+  | { kind: "kill-asked"; interrupt?: boolean }
+  /** It is `orphaned` if its supervisor died. */
+  | ({ kind: "ended"; orphaned?: boolean } & Ending);
 
 export interface Call extends Omit<Start, "inherits">, Omit<Ending, "state"> {
   id: string;
@@ -91,6 +115,8 @@ export interface Call extends Omit<Start, "inherits">, Omit<Ending, "state"> {
   /** The messages that no turn has dealt with yet, oldest first. */
   inbox?: Message[];
   killAsked: boolean;
+  /** It was cut off, by neither its own fault nor a person's wish. */
+  interrupted?: boolean;
   startedAt: string;
   endedAt: string | null;
 }
@@ -127,10 +153,20 @@ export const calls: Book<Call, CallFact> = {
         };
       case "heard":
         return { ...call, inbox: inboxOf(call).filter(({ seq }) => !fact.seqs.includes(seq)) };
+      case "adopted":
+        return { ...call, budget: fact.budget };
       case "kill-asked":
-        return { ...call, killAsked: true };
-      case "ended":
-        return { ...call, state: fact.state, answer: fact.answer, fault: fact.fault, endedAt: fact.at };
+        // A person's kill stands, whichever came first.
+        return {
+          ...call,
+          killAsked: true,
+          interrupted: Boolean(fact.interrupt && (!call.killAsked || call.interrupted)),
+        };
+      case "ended": {
+        const { state, answer, fault, orphaned, at: endedAt } = fact;
+        const interrupted = state === "killed" ? !call.killAsked || call.interrupted === true : orphaned === true;
+        return { ...call, state, answer, fault, endedAt, interrupted };
+      }
     }
   },
 };
@@ -153,8 +189,12 @@ function priced(usage: Usage, price: Price | undefined): Usage {
   return { ...usage, costUsd: (usage.inputTokens * price.input + usage.outputTokens * price.output) / 1e6 };
 }
 
+export function tokensOf(usage: Usage): number {
+  return usage.inputTokens + usage.outputTokens;
+}
+
 export function overLimit({ usage, limit }: Call): Fault | undefined {
-  const tokens = usage.inputTokens + usage.outputTokens;
+  const tokens = tokensOf(usage);
   const over = (used: string, most: string): Fault => ({
     kind: "limit",
     message: `It used ${used}, past its limit of ${most}.`,
@@ -171,6 +211,13 @@ function addUsage(a: Usage, b: Usage): Usage {
     costUsd: a.costUsd === null ? b.costUsd : a.costUsd + (b.costUsd ?? 0),
   };
 }
+
+/** Keyed by the key of a run's order: the calls made for it, oldest first. */
+export const orders: Book<string[], { kind: "given"; call: string }> = {
+  name: "order",
+  phase: () => "given",
+  fold: (earlier = [], { call }) => [...earlier, call],
+};
 
 /** Keyed by `@name`: the call that the alias was last given to. */
 export const aliases: Book<{ call: string }, { kind: "given"; call: string }> = {

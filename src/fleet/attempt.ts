@@ -52,10 +52,22 @@ async function tryOnce(fleet: Fleet, job: Job): Promise<Step> {
   announce(fleet, job, "working", `${job.worker} starts attempt ${job.attempt} of ${plan.attempts}`);
   const prompt = briefFor(contract, job.failure ? retryTask(job.failure, inPlace, job.kept) : undefined);
   job.failure = null;
-  const turn = await executor.attempt({ contract, worker: job.worker, attempt: job.attempt, prompt }, repo.signal);
+  const turn = await executor.attempt(
+    {
+      key: `${contract.id}/work/${job.attempt}`,
+      role: "work",
+      debt: job.id,
+      contract,
+      worker: job.worker,
+      attempt: job.attempt,
+      prompt,
+    },
+    repo.signal,
+  );
   const commit = journal(repo).get(contracts, contract.id)?.landedAs;
   if (commit) return { next: "landed", commit };
-  if (turn.how === "unavailable") throw new Refusal("unavailable", `${job.worker} cannot work: ${turn.reason}`);
+  if (turn.how === "unavailable" || turn.how === "exhausted")
+    throw new Refusal("unavailable", `${job.worker} cannot work: ${turn.reason}`);
   if (turn.how === "killed") return setAside(fleet, job, turn.reason);
   if (turn.how === "failed") return fail(fleet, job, failure("crash", `The worker failed: ${turn.reason}`));
 

@@ -15,7 +15,7 @@ export interface Preview extends Page<Pick<Candidate, "id" | "title" | "region" 
 
 /** What a run would start with. It changes nothing. */
 export async function previewRun({ repo, plan, executor }: Fleet, limit: number): Promise<Preview> {
-  for (const worker of plan.workers) await executor.admit(worker);
+  for (const worker of plan.workers) await executor.admit(worker, "work");
   const ready: Candidate[] = [];
   for await (const candidate of candidates(repo, plan)()) ready.push(candidate);
   for (const id of plan.debts ?? []) {

@@ -8,7 +8,7 @@ import { Scheduler } from "./scheduler.ts";
 /** Works through the plan's debts until none is left that it can take. */
 export async function runFleet(fleet: Fleet): Promise<RunReport> {
   const { repo, plan, executor } = fleet;
-  for (const worker of plan.workers) await executor.admit(worker);
+  for (const worker of plan.workers) await executor.admit(worker, "work");
   // Naming a debt that was set aside is a person's decision to try again.
   for (const id of plan.debts ?? []) {
     if (journal(repo).get(debtRecords, id)?.aside) journal(repo).append(debtRecords, id, { kind: "reopened" });

@@ -3,7 +3,7 @@ import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { openContract } from "../contracts/find.ts";
-import { aliases, type Call, calls, type Limit, outOfReach, sessionUsage } from "../core/call.ts";
+import { aliases, type Call, calls, type Limit, orders, outOfReach, type Purpose, sessionUsage } from "../core/call.ts";
 import type { Contract } from "../core/contract.ts";
 import { randomHex, slug } from "../core/ids.ts";
 import { oneLine } from "../core/plain.ts";
@@ -33,6 +33,9 @@ export interface CallRequest {
   resume?: string | undefined;
   /** The supervisor ends the call with a fault of kind `limit` once the agent reports more than this. */
   limit?: Limit | undefined;
+  purpose?: Purpose;
+  /** The last call made for the same key. If another has followed it meanwhile, that one is returned. */
+  follows?: string | undefined;
 }
 
 const PROMPT_LIMIT = 16 * MEBIBYTE;
@@ -62,7 +65,7 @@ export async function orderFor(
   request: Omit<CallRequest, "prompt">,
   earlier: Call | undefined,
 ): Promise<Order> {
-  const { worker, contract, attempt = 1, alias = null, proofOrReview = false, limit } = request;
+  const { worker, contract, attempt = 1, alias = null, proofOrReview = false, limit, purpose, follows } = request;
   if (contract) checkCallable(openContract(project, contract.id));
   project.signal.throwIfAborted();
   const cwd = contract?.worktree ?? project.cwd;
@@ -79,7 +82,18 @@ export async function orderFor(
     worker,
     confinement: await confinementFor(project, { worker, contract, readonly, cwd }),
     continues: earlier?.id,
-    call: { title, contract: contract?.id ?? null, attempt, alias, readonly, proofOrReview, limit, inherits },
+    follows,
+    call: {
+      ...purpose,
+      title,
+      contract: contract?.id ?? null,
+      attempt,
+      alias,
+      readonly,
+      proofOrReview,
+      limit,
+      inherits,
+    },
   };
 }
 
@@ -89,6 +103,8 @@ export async function launchCall(project: Project, order: Order): Promise<Call> 
   await startSupervisor(project, order);
   const call = journal(project).get(calls, id);
   if (call && call.token !== before) return call;
+  const rival = order.call.key && !before && journal(project).get(orders, order.call.key)?.at(-1);
+  if (rival && rival !== order.follows) return currentCall(project, rival);
   throw new Refusal("no-supervisor", `The supervisor did not start.${lastWords(project, id)}`, { kind: "fault" });
 }
 
@@ -150,10 +166,10 @@ export async function waitForCall(
 }
 
 /** Ends a call and every process of it. It works after `project.signal` has aborted, since that is when it is needed. */
-export async function killCall(project: Project, id: string): Promise<Call> {
+export async function killCall(project: Project, id: string, how: { interrupt?: boolean } = {}): Promise<Call> {
   const book = journal(project);
   book.transaction(() => {
-    if (book.get(calls, id)?.state === "running") book.append(calls, id, { kind: "kill-asked" });
+    if (book.get(calls, id)?.state === "running") book.append(calls, id, { kind: "kill-asked", ...how });
   });
   const call = await waitForCall({ ...project, signal: new AbortController().signal }, id, { timeoutMs: 30_000 });
   if (call.state !== "running") return call;

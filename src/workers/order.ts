@@ -1,4 +1,4 @@
-import type { Start } from "../core/call.ts";
+import type { Purpose, Start } from "../core/call.ts";
 import type { Env } from "../core/context.ts";
 import { localName } from "../core/ids.ts";
 import type { Project } from "../store/project.ts";
@@ -30,7 +30,10 @@ export interface Order {
   prompt?: string;
   /** The call, perhaps this one, whose conversation goes on. */
   continues: string | undefined;
-  call: Pick<Start, "title" | "contract" | "attempt" | "alias" | "readonly" | "proofOrReview" | "limit" | "inherits">;
+  /** The last call made for the same key. If there is a later one by now, the supervisor starts nothing. */
+  follows: string | undefined;
+  call: Purpose &
+    Pick<Start, "title" | "contract" | "attempt" | "alias" | "readonly" | "proofOrReview" | "limit" | "inherits">;
 }
 
 /** The supervisor holds `lock` from before its call is in the journal until after its ending is. */

@@ -59,6 +59,8 @@ export interface Setting {
 export interface Outcome {
   answer: string;
   fault: Fault | null;
+  /** The turn is known to have reached its own end, even if it was asked to stop. */
+  whole?: boolean;
 }
 
 /** One conversation with an agent. */

@@ -27,7 +27,7 @@ export async function currentCall(project: Project, id: string): Promise<Call> {
     const ending: Omit<Ending, "answer"> = call.killAsked
       ? { state: "killed", fault: null }
       : { state: "failed", fault };
-    return journal(project).append(calls, id, { kind: "ended", answer: "", ...ending });
+    return journal(project).append(calls, id, { kind: "ended", answer: "", orphaned: true, ...ending });
   } finally {
     release();
   }

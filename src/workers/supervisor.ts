@@ -6,6 +6,7 @@ import {
   calls,
   type Ending,
   type Fault,
+  orders,
   overLimit,
   sessionUsage,
 } from "../core/call.ts";
@@ -24,6 +25,7 @@ import { providers } from "./providers/table.ts";
 import { pruneCalls } from "./prune.ts";
 import { keepSaid, readSaid, type Said } from "./recap.ts";
 import { openRelay } from "./relay.ts";
+import { charge, overBudget } from "./spending.ts";
 import { type Entry, openTranscript } from "./transcript.ts";
 
 const LOOK_MS = 1000;
@@ -74,8 +76,9 @@ async function carry(project: Project, order: Order, stop: AbortController, star
       append({ kind: "session", session: event.session });
     if (event.type !== "usage") return;
     const { type: _type, ...usage } = event;
-    append({ kind: "used", ...usage });
-    halt(overLimit(call()));
+    if (!book.current) return;
+    charge(book, id, usage);
+    halt(overLimit(call()) ?? overBudget(book, call()));
   };
   const open = async (): Promise<Session> => {
     const load = providers[worker.provider];
@@ -105,13 +108,23 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   const conversation = new Conversation({ signal: stop.signal, call, append, record, open, keep }, earlier, prompt);
 
   if (prompt !== undefined) record({ type: "prompt", text: prompt });
-  book.transaction(() => {
+  const entered = book.transaction(() => {
+    // A run that died may have left a supervisor that was just starting on the same order.
+    const key = prompt === undefined ? undefined : order.call.key;
+    if (key && book.get(orders, key)?.at(-1) !== order.follows) return false;
+    if (key) book.append(orders, key, { kind: "given", call: id });
     const start = { worker: worker.name, provider: worker.provider, ...order.call, ...own, cwd, pid: process.pid };
     append({ kind: prompt === undefined ? "resumed" : "called", ...start, price: worker.price });
     if (order.call.alias && prompt !== undefined) book.append(aliases, order.call.alias, { kind: "given", call: id });
+    return true;
   });
-  // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
-  const look = (): void => (!book.current || call().killAsked ? stop.abort() : conversation.look());
+  if (!entered) return [stall, timeout].forEach(clearTimeout);
+  const look = (): void => {
+    // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
+    if (!book.current || call().killAsked) return stop.abort();
+    halt(overBudget(book, call()));
+    conversation.look();
+  };
   const unlisten = await listen(own.socket, look);
   const looking = setInterval(look, LOOK_MS);
   started();
@@ -120,8 +133,10 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   /** In one transaction, so that a message either finds the call ended or gets its turn. */
   const end = (outcome: Outcome): boolean => {
     if (conversation.pending && !stop.signal.aborted && !call().killAsked) return false;
-    const fault = halted ?? (stop.signal.aborted ? null : outcome.fault);
-    const state = fault ? "failed" : stop.signal.aborted ? "killed" : "done";
+    // The reply that used up the budget may be the last, and an answer that is paid for is kept.
+    const cut = stop.signal.aborted && !(outcome.whole && (halted?.kind === "budget" || call().interrupted));
+    const fault = cut ? (halted ?? null) : outcome.fault;
+    const state = fault ? "failed" : cut ? "killed" : "done";
     const ending: Ending = { state, answer: outcome.answer, fault };
     record({ type: "ended", ...ending });
     append({ kind: "ended", ...ending });

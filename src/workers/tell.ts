@@ -53,7 +53,7 @@ function deliveryOf(project: Project, id: string, seq: number | undefined): Deli
 }
 
 async function resumption(project: Project, call: Call): Promise<Order> {
-  const { id, title, attempt, alias, readonly, limit, cwd } = call;
+  const { id, title, attempt, alias, readonly, limit, cwd, key, role, debt } = call;
   const worker = await findWorker(project, call.worker);
   const hasSession = call.session !== null && worker.provider === call.provider;
   const obstacle =
@@ -66,5 +66,5 @@ async function resumption(project: Project, call: Call): Promise<Order> {
   // A call whose record does not say is held to the stricter rule.
   const proofOrReview = call.proofOrReview ?? true;
   const request = { worker, contract, attempt, alias: alias ?? undefined, readonly, limit, proofOrReview };
-  return orderFor({ ...project, cwd }, id, title, request, call);
+  return orderFor({ ...project, cwd }, id, title, { ...request, purpose: { key, role, debt } }, call);
 }
