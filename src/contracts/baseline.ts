@@ -41,10 +41,11 @@ export async function redOnTarget(
   return { red: verdict === "failed", runs: outcome.runs };
 }
 
-/** Whether any gating check fails on the target, so that passing it with the work proves something. */
+/** Whether any gating check that the user wrote fails on the target, so that passing it with the work proves something. */
 export async function failsWithoutWork(repo: Repository, contract: Contract, target: Target): Promise<boolean> {
   for (const check of gatingChecks(contract)) {
-    if (check.from === undefined && (await redOnTarget(repo, contract, target, check)).red) return true;
+    const planned = check.name === undefined && contract.plannedChecks?.includes(check.id);
+    if (!planned && check.from === undefined && (await redOnTarget(repo, contract, target, check)).red) return true;
   }
   return false;
 }

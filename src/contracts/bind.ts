@@ -1,6 +1,7 @@
 import { type Contract, contracts, LIVE, type Terms } from "../core/contract.ts";
 import { selectGates } from "../core/gates.ts";
 import { localName, randomHex, slug } from "../core/ids.ts";
+import { plannedIn } from "../core/planned.ts";
 import { Refusal, usage } from "../core/refusal.ts";
 import { regionsOverlap } from "../core/region.ts";
 import { currentBranch, readTarget } from "../git/refs.ts";
@@ -26,6 +27,7 @@ export interface BindRequest {
   target?: string | undefined;
   after?: string[] | undefined;
   withoutChecks?: string[] | undefined;
+  plannedChecks?: string[] | undefined;
 }
 
 export interface BindReceipt extends Receipt {
@@ -44,6 +46,7 @@ export async function bindContract(repo: Repository, request: BindRequest): Prom
     gates: selectGates(request.gates, settings.gates),
     after: prerequisites(repo, request.after ?? []),
     rules: rulesFrom(settings, request.withoutChecks),
+    plannedChecks: [...new Set([...(request.plannedChecks ?? []), ...plannedIn(terms.document)])],
     target: branch,
     base: target.commit,
   };

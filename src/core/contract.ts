@@ -95,6 +95,8 @@ interface Origin {
   worktree: string;
   port: number;
   rules: Rules;
+  /** Ids of the checks that a planner wrote. They gate, but passing them is no proof that spares a review. */
+  plannedChecks?: string[];
 }
 
 export type ContractFact =

@@ -18,6 +18,10 @@ function isOurFolder(step: Pattern[number] | undefined): boolean {
   return typeof step === "string" && step.toLowerCase() === ".keiyaku";
 }
 
+export function namesOurFolder(globs: string[]): boolean {
+  return compile(globs).included.some((pattern) => pattern.some(isOurFolder));
+}
+
 /** Tests paths as git gives them: from the top of the repository, with forward slashes. */
 export function regionMatcher(globs: string[]): (path: string) => boolean {
   const { included, excluded } = compile(globs);
