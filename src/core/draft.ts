@@ -27,7 +27,12 @@ const draftFields = {
   rewrites: v.optional(some(v.pipe(line, v.regex(/^[^!]/, "must not start with !"))), []),
 };
 const draftSchema = record(draftFields);
-const proposalSchema = record({ title: line, objective: v.optional(text), needs: v.optional(some(line), []), ...draftFields });
+const proposalSchema = record({
+  title: line,
+  objective: v.optional(text),
+  needs: v.optional(some(line), []),
+  ...draftFields,
+});
 const planSchema = record({
   debts: v.pipe(
     v.array(proposalSchema),
@@ -74,7 +79,9 @@ export function proposalsIn(answer: string): Proposal[] {
   const found = [
     ...debts.filter((debt) => byTitle.get(debt.title) !== debt).map(({ title }) => `Two debts are titled "${title}".`),
     ...debts.flatMap(({ title, needs }) =>
-      needs.filter((other) => !byTitle.has(other)).map((other) => `"${title}" needs "${other}", which is no title here.`),
+      needs
+        .filter((other) => !byTitle.has(other))
+        .map((other) => `"${title}" needs "${other}", which is no title here.`),
     ),
     ...cycles([...byTitle.keys()], needs).map((cycle) => `These wait for each other: ${describeCycle(cycle)}.`),
   ];
@@ -102,7 +109,8 @@ export function withDraft(own: Terms, draft: Draft): { terms: Terms; plannedChec
     "Append: Criteria": draft.criteria.map((criterion) => `- ${oneLine(criterion)}`).join("\n"),
     "Append: Verification": draft.checks.map((check) => fenced("bash", check)).join("\n\n"),
   });
-  if (namesOurFolder(terms.region)) throw invalid("The Region must not name .keiyaku, which only a person may open up.");
+  if (namesOurFolder(terms.region))
+    throw invalid("The Region must not name .keiyaku, which only a person may open up.");
   const theirs = new Set(own.checks.map(({ id }) => id));
   const plannedChecks = [...new Set(terms.checks.map(({ id }) => id).filter((id) => !theirs.has(id)))];
   if (plannedChecks.length === 0) return { terms, plannedChecks };

@@ -11,6 +11,8 @@ export interface Plan {
   debts: string[] | null;
   /** The cheapest first. */
   workers: string[];
+  planner: string | undefined;
+  reviewer: string | undefined;
   jobs: number;
   attempts: number;
   mode: string | undefined;
@@ -31,6 +33,8 @@ export async function planRun(repo: Repository, request: Request): Promise<Plan>
   return {
     debts: named.size > 0 ? [...named] : null,
     workers,
+    planner: request.planner ?? defaults?.planner,
+    reviewer: request.reviewer ?? defaults?.reviewer ?? workers.at(-1),
     jobs: request.jobs ?? defaults?.jobs ?? 1,
     attempts: request.attempts ?? DEFAULT_ATTEMPTS,
     mode: request.mode,

@@ -22,7 +22,8 @@ function keys({ sandboxed, projectChecks = {} }: Footing): string {
   ].join("\n");
 }
 
-const ANSWER = "Read the code in the current folder as you need, and change nothing. End your answer with one JSON object in a json fence.";
+const ANSWER =
+  "Read the code in the current folder as you need, and change nothing. End your answer with one JSON object in a json fence.";
 
 export function termsBrief(debt: string, own: Terms, footing: Footing): string {
   return `${[
@@ -38,7 +39,9 @@ export function goalBrief(goal: string, open: string[], footing: Footing): strin
   return `${[
     "Split this goal into debts: pieces of work that other agents will do, each landing as one commit that leaves the project working.",
     fenced("text", goal),
-    ...(open.length > 0 ? ["These debts are open already, so do not repeat them:", fenced("text", open.join("\n"))] : []),
+    ...(open.length > 0
+      ? ["These debts are open already, so do not repeat them:", fenced("text", open.join("\n"))]
+      : []),
     "Debts whose Regions do not overlap are worked on at the same time. Use as few as the goal needs.",
     `${ANSWER} Its one key, "debts", lists at most ${MAX_PROPOSALS} objects with these keys:`,
     [
