@@ -46,5 +46,5 @@ export function launchProgram(
     if (advice) log(`${advice}\n`);
     return { exit, stderr: advice ? `${said.trimEnd()}\n${advice}` : said };
   });
-  return { stdin, stdout, ended, stop: job.stop };
+  return { stdin, stdout, stderr, ended, stop: job.stop };
 }

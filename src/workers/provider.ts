@@ -32,6 +32,8 @@ export type WorkerEvent =
 export interface Program {
   stdin: Writable;
   stdout: Readable;
+  /** Gives text, which is also recorded. */
+  stderr: Readable;
   /** Settles once the program and its descendants are gone and its output is read. */
   ended: Promise<{ exit: Exit; stderr: string }>;
   stop(): void;

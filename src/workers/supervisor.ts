@@ -121,8 +121,8 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   if (!entered) return [stall, timeout].forEach(clearTimeout);
   const look = (): void => {
     // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
-    if (!book.current || call().killAsked) return stop.abort();
-    halt(overBudget(book, call()));
+    if (!book.current || call().killAsked) stop.abort();
+    else halt(overBudget(book, call()));
     conversation.look();
   };
   const unlisten = await listen(own.socket, look);
