@@ -20,10 +20,10 @@ export interface Policy {
 }
 
 /** A mode file outranks a named mode. Weights are the base's, under the mode's, under the weights file's. */
-export function resolvePolicy(cwd: string, options: PolicyOptions): Policy {
+export function resolvePolicy(cwd: string, options: PolicyOptions, usualFolder?: string): Policy {
   const { modeFile, modeDir, weightsFile } = options;
   const named = (): ReturnType<typeof findMode> | undefined =>
-    options.mode === undefined ? undefined : findMode(options.mode, modeFolder(cwd, modeDir));
+    options.mode === undefined ? undefined : findMode(options.mode, modeFolder(cwd, modeDir, usualFolder));
   const mode = modeFile === undefined ? named() : readMode(resolve(cwd, modeFile));
   const own = weightsFile === undefined ? undefined : readPolicy(resolve(cwd, weightsFile));
   return {
@@ -33,8 +33,8 @@ export function resolvePolicy(cwd: string, options: PolicyOptions): Policy {
   };
 }
 
-export function modeFolder(cwd: string, given: string | undefined): string {
-  const folder = resolve(cwd, given ?? ".kkachi/modes");
+export function modeFolder(cwd: string, given: string | undefined, usual = ".kkachi/modes"): string {
+  const folder = resolve(cwd, given ?? usual);
   if (given !== undefined && !existsSync(folder)) throw usage(`There is no mode folder ${folder}.`);
   return folder;
 }

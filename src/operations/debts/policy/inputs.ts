@@ -20,5 +20,5 @@ export function debtPolicy(project: Project, cwd: string, options: PolicyOptions
   if (caller && (options.modeFile ?? options.modeDir ?? options.weightsFile) !== undefined) {
     throw notForWorkers("A worker can rank debts by --mode, but not by a file that it names.");
   }
-  return resolvePolicy(cwd, { ...options, modeDir: options.modeDir ?? join(project.root, ".keiyaku", "modes") });
+  return resolvePolicy(cwd, options, join(project.root, ".keiyaku", "modes"));
 }
