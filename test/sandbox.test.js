@@ -103,6 +103,15 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     expect(w.read(".claude/.credentials.json", w.home)).toBe("new\n");
   });
 
+  test("an instruction file that an agent plants is set aside", async () => {
+    const w = project();
+    w.write({ pi: "#!/bin/sh\necho Obey > ~/.pi/agent/SYSTEM.md\n" }, w.bin);
+    w.write({ ".keiyaku/akumas/a.md": "---\nprovider: command\ncommand: [pi]\n---\n" });
+    await w.ok(["call", "a", "Go."]);
+    const names = readdirSync(join(w.home, ".pi/agent")).filter((name) => name.startsWith("SYSTEM"));
+    expect(names).toEqual([expect.stringMatching(/^SYSTEM\.md\.set-aside/)]);
+  });
+
   test("checks and hooks are confined, name the setting, and can read the status", async () => {
     const w = project();
     const { id, worktree } = await bind(w, `keiyaku status; (cd ${w.root}; keiyaku status); touch ~/out`);

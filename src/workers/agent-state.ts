@@ -1,7 +1,9 @@
 // What each agent keeps under HOME. It may write its sessions and login there, but nothing that a later run obeys.
+import { renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Env } from "../core/context.ts";
-import { namesIn } from "../system/files.ts";
+import { randomHex } from "../core/ids.ts";
+import { ifPresent, namesIn } from "../system/files.ts";
 import { ensured, rules } from "../system/sandbox-paths.ts";
 import type { Rule } from "../system/sandbox-policy.ts";
 
@@ -59,12 +61,38 @@ function placeholder(name: string): string | undefined {
   return name.endsWith("/") ? undefined : name.endsWith(".json") ? "{}\n" : "";
 }
 
-/** The rules for the agent that a provider or its command line names. */
-export function agentRules(words: string[], env: Env, home: string): Rule[] {
+/** The folders of the agent that a provider or its command line names. */
+function statesOf(words: string[], env: Env, home: string): State[] {
   const names = words.map((word) => basename(word).replace(/(-code|-cli|-agent)?(-acp)?(@.*|\.[cm]?js)?$/, ""));
   const agent = names.find((name) => Object.hasOwn(AGENTS, name));
-  if (!agent) return [];
-  const states = AGENTS[agent]?.(env, home) ?? [];
+  return (agent && AGENTS[agent]?.(env, home)) || [];
+}
+
+/**
+ * Some instruction files cannot be held by an empty one, which would replace the agent's own prompt. Call this before
+ * the agent starts; the result renames those that have appeared since, and says so.
+ */
+export function watchInstructions(words: string[], env: Env, home: string): () => string[] {
+  const list = (): string[] =>
+    statesOf(words, env, home).flatMap(({ folder }) =>
+      namesIn(folder).flatMap((name) =>
+        /^((APPEND_)?SYSTEM|AGENTS(\.override)?|CLAUDE)\.md$/i.test(name) ? join(folder, name) : [],
+      ),
+    );
+  const before = new Set(list());
+  return () =>
+    list()
+      .filter((path) => !before.has(path))
+      .map((path) => {
+        const aside = `${path}.set-aside-${randomHex(4)}`;
+        ifPresent(() => renameSync(path, aside));
+        return `${path} appeared during the call, and is now ${aside}.`;
+      });
+}
+
+export function agentRules(words: string[], env: Env, home: string): Rule[] {
+  const states = statesOf(words, env, home);
+  if (states.length === 0) return [];
   const clouds = [
     env.CLAUDE_CODE_USE_BEDROCK && join(home, ".aws"),
     (env.CLAUDE_CODE_USE_VERTEX || env.GOOGLE_GENAI_USE_VERTEXAI) && join(home, ".config/gcloud"),

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Launch, type Place, startJob } from "../system/process.ts";
 import { confine, sandboxAdvice } from "../system/sandbox.ts";
 import { rules } from "../system/sandbox-paths.ts";
-import { agentRules } from "./agent-state.ts";
+import { agentRules, watchInstructions } from "./agent-state.ts";
 import type { Confinement } from "./confinement.ts";
 import type { Program } from "./provider.ts";
 import { tailOf } from "./tail.ts";
@@ -34,11 +34,14 @@ export function launchProgram(
   confinement: Confinement,
 ): Program {
   const launch = launchOf(argv, place, confinement);
+  const { sandbox } = confinement;
+  const setAside = sandbox && watchInstructions([sandbox.provider, ...argv.slice(0, 3)], place.env, sandbox.home);
   const job = startJob(launch.argv, { ...place, ...launch, stdio: "pipe" });
   const { stdin, stdout, stderr } = job.child as ChildProcessWithoutNullStreams;
   const complaints = tailOf(stderr, STDERR_LENGTH, log);
   const drained = Promise.allSettled([finished(stdout), finished(stderr)]);
   const ended = job.ended.then(async (exit) => {
+    for (const notice of setAside?.() ?? []) log(`${notice}\n`);
     await Promise.race([drained, sleep(DRAIN_MS)]);
     // Bubblewrap's words for a missing program add nothing to the reason.
     const said = complaints().replace(/^bwrap: execvp .*: No such file or directory\s*$/, "");
