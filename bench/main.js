@@ -31,7 +31,8 @@ function readOptions() {
   };
 }
 
-function measureWork(stage, { title, budgets, sample, counts }, { nodes, runs }) {
+function measureWork(stage, { title, budgets, sample, counts, once }, { nodes, runs }) {
+  if (once) return { title, budgets, once: once() };
   if (!sample) return { title, budgets, counts };
   const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
   // The first round fills the compile cache and the file cache.

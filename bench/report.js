@@ -10,10 +10,13 @@ const versionOf = (program) => /\d+(\.\d+)+/.exec(execFileSync(program, ["--vers
 /** A Markdown table, padded to read well in a terminal too, and the machine that it was measured on. */
 export function report(results, nodes, runs) {
   const judged = (value, budget, text) => (value > budget ? `${text}, over` : text);
-  const rows = results.flatMap(({ title, budgets, times, peaks, counts }) => {
+  const rows = results.flatMap(({ title, budgets, times, peaks, counts, once }) => {
     const ratio = ({ ms, baseline }) =>
       judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
+    const floors = once && once.ms / 1000 / once.floor;
+    const single = once && judged(floors, budgets.floors, `${floors.toFixed(2)}× (${(once.ms / 1000).toFixed(1)} s)`);
     return [
+      ...(once ? [[`Time, floor ${once.floor} s`, budgets.floors ? `${budgets.floors}×` : "", single]] : []),
       ...(times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
       ...(peaks
         ? [["Peak memory", `${budgets.memory} MB`, ...peaks.map((mb) => judged(mb, budgets.memory, `${mb} MB`))]]

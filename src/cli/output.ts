@@ -25,12 +25,21 @@ export function isTerminal(descriptor: number): boolean {
   return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor);
 }
 
-/** Prints text with its terminal escapes removed, and on a terminal with its marks in colour. */
+/** A terminal that can move its cursor and show colour. */
+export function isScreen(descriptor: number): boolean {
+  return process.env.TERM !== "dumb" && isTerminal(descriptor);
+}
+
+/** Text with its terminal escapes removed, and for a terminal with its marks in colour. */
+export function painted(descriptor: number, text: string): string {
+  const safe = plain(text);
+  if (process.env.NO_COLOR || !isScreen(descriptor)) return safe;
+  return safe.replace(/[✓✗⧗→]/g, (mark) => `\x1b[${COLOURS[mark]}m${mark}\x1b[0m`);
+}
+
 export function print(descriptor: number, text: string): void {
   if (text === "") return;
-  const colour = !process.env.NO_COLOR && process.env.TERM !== "dumb" && isTerminal(descriptor);
-  const safe = plain(text);
-  const shown = colour ? safe.replace(/[✓✗⧗→]/g, (mark) => `\x1b[${COLOURS[mark]}m${mark}\x1b[0m`) : safe;
+  const shown = painted(descriptor, text);
   write(descriptor, shown.endsWith("\n") ? shown : `${shown}\n`);
 }
 

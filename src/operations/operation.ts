@@ -27,6 +27,8 @@ export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Re
     arrange?(input: Record<string, unknown>): Record<string, unknown>;
     /** With `--json`, progress goes to stdout as JSON Lines, ahead of the result. */
     streams?: boolean;
+    /** On a terminal, progress is drawn as the live panel of a run. */
+    panel?: boolean;
   };
   /** `caller` is given when a supervisor runs the verb for its worker. */
   run(

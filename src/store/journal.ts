@@ -101,6 +101,23 @@ export class Journal {
     return { rows: rows.map(({ seq, at, fact }) => ({ seq, at, ...JSON.parse(fact) })), total: counted?.total ?? 0 };
   }
 
+  /** Some top-level fields of every state, so that long texts beside them are never loaded. Absent ones are null. */
+  fields<State, Fact extends AnyFact, Key extends keyof State & string>(
+    book: Book<State, Fact>,
+    keys: Key[],
+  ): Pick<State, Key>[] {
+    const picked = `json_object(${keys.map((key) => `'${key}', state -> '$.${key}'`)}) AS state`;
+    const sql = `SELECT ${picked} FROM states WHERE book = ?`;
+    return this.#rows<{ state: string }>(sql, book.name).map((row) => JSON.parse(row.state));
+  }
+
+  /** Every fact of a book, oldest first. */
+  history<State, Fact extends AnyFact>(book: Book<State, Fact>): { subject: string; fact: Fact & Stamp }[] {
+    const sql = "SELECT subject, seq, at, fact FROM facts WHERE book = ? ORDER BY seq";
+    const rows = this.#rows<Stamp & { subject: string; fact: string }>(sql, book.name);
+    return rows.map(({ subject, seq, at, fact }) => ({ subject, fact: { seq, at, ...JSON.parse(fact) } }));
+  }
+
   /** False once the file was removed or replaced, as when a long-lived caller's repository is cloned anew. */
   get current(): boolean {
     const stat = this.#database && statSync(join(this.#project.state, FILE), { throwIfNoEntry: false });

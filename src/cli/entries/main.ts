@@ -7,7 +7,7 @@ import { renderRefusal } from "../../text/layout.ts";
 import { keiyaku, kkachi, loadVerb, type Program, type Verb, verbNames } from "../../text/programs.ts";
 import { readArguments, splitVerb } from "../arguments.ts";
 import { fieldsOf } from "../fields.ts";
-import { print, printJson, STDERR, STDOUT } from "../output.ts";
+import { isScreen, print, printJson, STDERR, STDOUT } from "../output.ts";
 import { fillText } from "../stdin.ts";
 
 /** Runs one command line and returns its exit code. */
@@ -53,11 +53,13 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
   }
   const cwd = resolve(folder ?? ".");
   const piped = fillText(input, operation, cwd);
+  const signal = interruption();
+  const view = operation.cli?.panel && !json && isScreen(STDERR) ? (await import("../live.ts")).liveView(signal) : null;
   const context: Context = {
     cwd,
     env: { ...process.env },
-    signal: interruption(),
-    progress: (progress) => (json && operation.cli?.streams ? printJson(progress) : print(STDERR, progress.message)),
+    signal,
+    progress: json && operation.cli?.streams ? printJson : (view?.show ?? (({ message }) => print(STDERR, message))),
   };
   const spell = (path: string): string => fields.find(({ key }) => key === path.split(".")[0])?.label ?? path;
   let result: unknown;
@@ -65,6 +67,8 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
     result = await invoke(verb.name, operation, input, context, spell);
   } catch (error) {
     throw piped?.trim() ? (await import("../draft.ts")).withDraft(asRefusal(error), piped, context) : error;
+  } finally {
+    view?.close();
   }
   if (json) printJson(result);
   else print(STDOUT, await verb.render(result));

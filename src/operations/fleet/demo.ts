@@ -7,7 +7,7 @@ export default operation({
   effect: "write",
   callers: "principal",
   input: {},
-  cli: { streams: true },
+  cli: { streams: true, panel: true },
   run: (_, context) => runDemo(context),
   exitCode: ({ asScripted }) => (asScripted ? 0 : 1),
 });

@@ -30,7 +30,7 @@ Exits 0 only if nothing needs a person.`,
     dryRun: flag("Show what would start, and change nothing"),
     limit: limit(),
   },
-  cli: { positional: ["debt"], streams: true },
+  cli: { positional: ["debt"], streams: true, panel: true },
   async run({ debt, worker, withoutCheck, dryRun, limit, ...rest }, context): Promise<RunReport | Preview> {
     const repo = repository(locate(context));
     const plan = await planRun(repo, { ...rest, debts: debt, workers: worker, withoutChecks: withoutCheck });
