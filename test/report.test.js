@@ -25,24 +25,24 @@ function history() {
 
 test("charges a worker for its failures, and a debt for its planner and reviewer", async () => {
   const w = history();
-  w.call("strong", "planner", "a", 1, 0.5);
-  w.call("cheap", "worker", "a", 1, null, { kind: "rate-limit", message: "" });
-  w.call("cheap", "worker", "a", 1, 1);
+  w.call("strong", "plan", "a", 1, 0.5);
+  w.call("cheap", "work", "a", 1, null, { kind: "rate-limit", message: "" });
+  w.call("cheap", "work", "a", 1, 1);
   w.fail("a", "cheap", "check");
-  w.call("cheap", "worker", "a", 2, 1);
+  w.call("cheap", "work", "a", 2, 1);
   w.fail("a", "cheap", "conflict");
-  w.call("strong", "worker", "a", 3, 4);
-  w.call("strong", "reviewer", "a", 3, 0.25);
+  w.call("strong", "work", "a", 3, 4);
+  w.call("strong", "review", "a", 3, 0.25);
   w.land("a", "strong");
-  w.call("cheap", "worker", "b", 1, 1);
+  w.call("cheap", "work", "b", 1, 1);
   w.land("b", "cheap");
 
   const { workers, landed, total, timeline } = await w.ok(["report", "--since", "30d"]);
   expect(workers).toMatchObject([
     { worker: "cheap", attempts: 3, landed: 1, firstTry: 1, falseClaims: 1, tokens: 300, costPerLandedUsd: 3 },
     { worker: "strong", attempts: 1, landed: 1, firstTry: 0, falseClaims: 0, costPerLandedUsd: 4 },
-    { role: "reviewer", costUsd: 0.25 },
-    { role: "planner", costUsd: 0.5 },
+    { role: "review", costUsd: 0.25 },
+    { role: "plan", costUsd: 0.5 },
   ]);
   expect(landed.rows).toMatchObject([
     { debt: "b", costUsd: 1 },
@@ -55,8 +55,8 @@ test("charges a worker for its failures, and a debt for its planner and reviewer
 
 test.each([null, 0])("tokens reported at a cost of %s make the cost unknown", async (cost) => {
   const w = history();
-  w.call("mute", "worker", "a", 1, cost);
-  w.call("strong", "reviewer", "a", 1, 1.2);
+  w.call("mute", "work", "a", 1, cost);
+  w.call("strong", "review", "a", 1, 1.2);
   w.land("a", "mute");
   const { out } = await w.keiyaku(["report"]);
   expect(out).toMatch(/^mute +1 +1 +1 +0 +100 +unknown +unknown$/m);

@@ -1,4 +1,4 @@
-import { type Call, calls, type Fault } from "../core/call.ts";
+import { type Call, calls, type Fault, tokensOf } from "../core/call.ts";
 import { contracts } from "../core/contract.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { type Page, page } from "../core/page.ts";
@@ -57,7 +57,7 @@ export interface TrackRecord {
 const TIMELINE_SPANS = 1000;
 
 /** Faults of the service or the machine, for which a worker is charged no attempt. */
-const BLAMELESS: Span["outcome"][] = ["auth", "rate-limit", "server", "unstartable"];
+const BLAMELESS: Span["outcome"][] = ["auth", "rate-limit", "server", "unstartable", "budget", "unpriced"];
 
 /** Failures that do not show a worker's "done" to be untrue. */
 const NO_LIE = ["conflict", "crash"];
@@ -77,7 +77,7 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
   const entries = readEntries(project);
   const recent = entries.filter(({ end }) => !since || end === null || end >= since);
   const rows = new Map<string, WorkerRow>();
-  const rowOf = (worker: string, role = "worker", own: Entry[] = []): WorkerRow => {
+  const rowOf = (worker: string, role = "work", own: Entry[] = []): WorkerRow => {
     const counts = { calls: own.length, attempts: attemptsIn(own), landed: 0, firstTry: 0, falseClaims: 0 };
     const row = rows.get(`${role} ${worker}`) ?? { worker, role, ...counts, ...costOf(own), costPerLandedUsd: null };
     rows.set(`${role} ${worker}`, row);
@@ -100,7 +100,8 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
     if (fact.kind === "attempt-failed") {
       failedBefore.add(debt);
       if (last?.outcome === "done") last.outcome = "refused";
-      if (counts && fact.claimed && !NO_LIE.includes(fact.cause ?? "")) rowOf(fact.worker).falseClaims++;
+      const { claimed, cause = "" } = fact as { claimed?: boolean; cause?: string };
+ if (counts && claimed && !NO_LIE.includes(cause)) rowOf(fact.worker).falseClaims++;
       continue;
     }
     // A debt that was reopened after landing starts a new bill.
@@ -117,7 +118,6 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
     const row = rowOf(last.worker);
     row.landed++;
     row.firstTry += Number(firstTry);
-    // With no call in the period there is no cost to divide.
     row.costPerLandedUsd = row.costUsd === null ? null : row.costUsd / row.landed;
   }
 
@@ -140,9 +140,9 @@ function readEntries(project: Project): Entry[] {
   const debtOf = new Map(facts.index(contracts).map(({ id, owner }) => [id, owner]));
   const entries = facts.fields(calls, [...FIELDS, "usage", "price", "startedAt", "endedAt"]).map((call): Entry => {
     const { id, worker, contract, usage } = call;
-    const role = call.role ?? (contract && !call.readonly ? "worker" : "other");
+    const role = call.role ?? (contract && !call.readonly ? "work" : "other");
     const outcome = call.fault?.kind ?? call.state;
-    const tokens = usage.inputTokens + usage.outputTokens;
+    const tokens = tokensOf(usage);
     const blameless = BLAMELESS.includes(outcome);
     // An agent that knows no price for its model may say that it costs 0.
     const said = tokens > 0 && !call.price ? usage.costUsd || null : usage.costUsd;
@@ -155,7 +155,7 @@ function readEntries(project: Project): Entry[] {
       end: call.endedAt,
       outcome,
       contract,
-      attempt: role === "worker" && !blameless ? `${contract} ${call.attempt}` : null,
+      attempt: role === "work" && !blameless ? `${contract} ${call.attempt}` : null,
       tokens,
       costUsd: blameless && tokens === 0 ? (said ?? 0) : said,
     };

@@ -5,7 +5,7 @@ import { costText, dollars, spentText, tokensText } from "./spend.ts";
 export function renderRecord({ since, total, workers, landed }: TrackRecord): string {
   if (workers.length + landed.total === 0) return `No worker was called${since ? ` since ${since}` : " yet"}.`;
   const working = workers
-    .filter(({ role }) => role === "worker")
+    .filter(({ role }) => role === "work")
     .map((row) => [
       row.worker,
       ...[row.attempts, row.landed, row.firstTry, row.falseClaims].map(String),
@@ -14,7 +14,7 @@ export function renderRecord({ since, total, workers, landed }: TrackRecord): st
       perLanded(row),
     ]);
   const helping = workers
-    .filter(({ role }) => role !== "worker")
+    .filter(({ role }) => role !== "work")
     .map((row) => [row.worker, row.role, `${row.calls}`, tokensText(row), costText(row)]);
   const debts = landed.rows.map((row) => [
     row.debt,
