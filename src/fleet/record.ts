@@ -101,7 +101,7 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
       failedBefore.add(debt);
       if (last?.outcome === "done") last.outcome = "refused";
       const { claimed, cause = "" } = fact as { claimed?: boolean; cause?: string };
- if (counts && claimed && !NO_LIE.includes(cause)) rowOf(fact.worker).falseClaims++;
+      if (counts && claimed && !NO_LIE.includes(cause)) rowOf(fact.worker).falseClaims++;
       continue;
     }
     // A debt that was reopened after landing starts a new bill.
