@@ -10,6 +10,8 @@ import { type CheckRun, runCheck } from "./check-run.ts";
 import type { PutBack, Ruling } from "./judge.ts";
 import type { Stopped } from "./receipt.ts";
 
+export const NEEDS_REWRITES = "passes only with its own changes to the judging files";
+
 export interface Outcome extends CheckRun {
   /** How many times the script ran for this. */
   runs: number;
@@ -71,7 +73,7 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
   const isShort = putBack.length <= 5 && putBack.every(({ path }) => /^[\w./-]+$/.test(path));
   const globs = isShort ? putBack.map(({ path }) => path).join("\\n") : "GLOB";
   const remedy = `If they are meant: printf '## Add: Rewrites\\n${globs}\\n' | keiyaku amend ${id} -`;
-  return { ...second, summary: `passes only with its own changes to the judging files ${named}. ${remedy}` };
+  return { ...second, summary: `${NEEDS_REWRITES} ${named}. ${remedy}` };
 }
 
 /** Records a check's verdict. A check that could not run has none, and comes back as a stop. */

@@ -63,6 +63,7 @@ export const settingsSchema = record({
     record({
       workers: about(texts, "Workers to try, the cheapest first."),
       reviewer: about(text, "The worker that reviews."),
+      reviewerGrantsRewrites: about(v.boolean(), "Lets the reviewer allow changes to judging files after the work."),
       planner: about(text, "The worker that drafts terms."),
       jobs: about(positive, "How many workers run at once."),
     }),
@@ -78,7 +79,7 @@ export function describeSettings(): string {
   const lines = (shape: Shape, prefix: string): string[] =>
     Object.entries(unwrap(shape).entries ?? {}).flatMap(([key, inner]) => {
       const description = descriptionOf(inner);
-      return description ? [`  ${(prefix + key).padEnd(18)}${description}`, ...lines(inner, `${key}.`)] : [];
+      return description ? [`  ${`${prefix}${key} `.padEnd(18)}${description}`, ...lines(inner, `${key}.`)] : [];
     });
   return lines(settingsSchema as Shape, "").join("\n");
 }

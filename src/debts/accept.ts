@@ -2,14 +2,21 @@ import type { Project } from "../store/project.ts";
 import { debtFiles, selectDebt } from "./files.ts";
 import { rewriteDebtFile, withLedgerLock } from "./write.ts";
 
-/** Makes a worker's proposal an ordinary debt. Repeating it changes nothing. */
-export async function acceptDebt(
-  project: Project,
-  selector: string,
-): Promise<{ id: string; title: string; changed: boolean }> {
-  const { id, file } = selectDebt(debtFiles(project), selector);
-  const { before, changed } = await withLedgerLock(project, () =>
-    rewriteDebtFile(project, file, () => ({ proposedBy: null })),
-  );
-  return { id, title: before.title, changed };
+export interface Accepted {
+  id: string;
+  title: string;
+  changed: boolean;
+}
+
+/** Makes proposals ordinary debts. Repeating it changes nothing. */
+export function acceptDebts(project: Project, selectors: string[]): Promise<Accepted[]> {
+  return withLedgerLock(project, async () => {
+    const files = debtFiles(project);
+    const accepted: Accepted[] = [];
+    for (const { id, file } of selectors.map((selector) => selectDebt(files, selector))) {
+      const { before, changed } = await rewriteDebtFile(project, file, () => ({ proposedBy: null }));
+      accepted.push({ id, title: before.title, changed });
+    }
+    return accepted;
+  });
 }

@@ -23,7 +23,7 @@ interface Opinion {
   seen: { commit: string; terms: string };
 }
 
-async function ask(fleet: Fleet, id: string, rewrites: string[] = []): Promise<Opinion | Undecided> {
+export async function askReviewer(fleet: Fleet, id: string, rewrites: string[] = []): Promise<Opinion | Undecided> {
   const { repo, executor } = fleet;
   const worker = fleet.plan.reviewer;
   if (!worker) return { noVerdict: "No reviewer is named." };
@@ -51,7 +51,7 @@ export async function review(
   fleet: Fleet,
   { id }: { id: string },
 ): Promise<{ satisfied: boolean; summary: string; receipt: Receipt } | Undecided> {
-  const opinion = await ask(fleet, id);
+  const opinion = await askReviewer(fleet, id);
   if (!("satisfied" in opinion)) return opinion;
   try {
     const receipt = await testify(fleet.repo, id, { gate: REVIEWED, ...opinion });

@@ -120,7 +120,7 @@ git init -q "$HOME/other"; keiyaku -C "$HOME/other" debt add Four --check true -
     ]);
     expect(json.needsPerson).toMatchObject([{ title: "Three", cause: "proposed", contract: null }]);
     expect((await w.keiyaku(["status"])).out).toContain("1 proposed");
-    const { id } = await w.ok(["debt", "accept", json.needsPerson[0].id]);
+    const [{ id }] = (await w.ok(["debt", "accept", json.needsPerson[0].id])).rows;
     expect((await w.ok(["debt", "next"])).id).toBe(id);
   });
 });

@@ -3,5 +3,6 @@ import type { Table } from "../operation.ts";
 export const fleetOperations = {
   run: () => import("./run.ts"),
   report: () => import("./report.ts"),
+  plan: () => import("./plan.ts"),
   demo: () => import("./demo.ts"),
 } satisfies Table;

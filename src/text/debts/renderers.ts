@@ -6,13 +6,18 @@ import { columns, lines, more } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
 import { renderImport } from "./import.ts";
 import { migrationText } from "./migration.ts";
-import { closed, listing, problems, row, treeRow } from "./rows.ts";
+import { closed, listing, problems, row, termLines, treeRow } from "./rows.ts";
 
 export const renderers: Renderers<typeof debtOperations> = {
   "debt import": renderImport,
   "debt add": ({ id, priority, title, proposedBy }) =>
     `${proposedBy ? "Proposed" : "Added"} ${id} · P${priority} · ${title}`,
-  "debt accept": ({ id, title, changed }) => `○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`,
+  "debt accept": ({ rows }) =>
+    lines(
+      rows.map(({ id, title, changed, ...terms }) =>
+        lines(`○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`, termLines(terms)),
+      ),
+    ) || "No debt is proposed.",
   "debt ls": (page) => listing(page, "No debts to list. `keiyaku debt add TITLE` records one.", row),
   "debt ready": (page) => listing(page, "No debt is ready.", row),
   "debt next"(next) {

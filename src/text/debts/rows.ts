@@ -51,3 +51,16 @@ export function closed({ id, title, state, changed, unblocked, contract }: Close
     contract && `${contract} is still open for it.\n→ keiyaku abandon ${contract}`,
   );
 }
+
+/** What a proposal would allow and run. Nothing is cut, since a person accepts it by this. */
+export function termLines(terms: { region?: string[]; rewrites?: string[]; checks?: string[] }): string[] {
+  const { region = [], rewrites = [], checks = [] } = terms;
+  const labelled = [
+    ["region", region.join(", ")],
+    ["rewrites", rewrites.join(", ")],
+    ...checks.map((script) => ["check", script]),
+  ];
+  return labelled.flatMap(([label = "", text]) =>
+    text ? [`  ${label.padEnd(10)}${text.replaceAll("\n", `\n${" ".repeat(12)}`)}`] : [],
+  );
+}

@@ -3,12 +3,14 @@ import type { fleetOperations } from "../../operations/fleet/table.ts";
 import { renderBoard } from "../contracts/board.ts";
 import { columns, indent, lines } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
+import { renderPlan } from "./plan.ts";
 import { renderRecord } from "./record.ts";
 import { renderPreview, renderRun } from "./run.ts";
 
 export const renderers: Renderers<typeof fleetOperations> = {
   run: (result) => ("dryRun" in result ? renderPreview(result) : renderRun(result)),
   report: renderRecord,
+  plan: renderPlan,
   demo({ folder, home, run, board, log }) {
     const tour = [
       ["git log -p", "# each landed change"],
