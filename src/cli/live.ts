@@ -10,7 +10,8 @@ export interface LiveView {
 
 const TICK_MS = 1000;
 const SETTLE_MS = 50;
-const ERASE = "\r\x1b[J";
+/** From the second column, because tmux copies the screen to its history when it is erased from the top left. */
+const ERASE = "\r \x1b[J\r";
 
 /**
  * Keeps a panel below the lines that scroll. Between frames the cursor is visible and rests on a blank line above the

@@ -97,7 +97,9 @@ const HARMLESS = /^(core\.(sparsecheckout|sparsecheckoutcone|hookspath)|index\.s
 /** A worker can write its worktree's own settings, and those can name programs for our git to run. */
 async function setAsideSettings(repo: Repository, place: GitPlace): Promise<void> {
   const file = join(place.gitDir, "config.worktree");
-  if (!existsSync(file)) return;
+  // The sandbox leaves an empty one in every worktree.
+  const stat = lstatSync(file, { throwIfNoEntry: false });
+  if (!stat || (stat.isFile() && stat.size === 0)) return;
   const { code, stdout } = await tryGit(repo, ["config", "--file", file, "--name-only", "-z", "--list"]);
   if (code === 0 && rawFields(stdout).every((key) => HARMLESS.test(key))) return;
   ifPresent(() => renameSync(file, `${file}.ignored`));

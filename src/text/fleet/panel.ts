@@ -97,12 +97,8 @@ export class Panel {
     const size = Math.min(BAR_WIDTH, width - whole.length - 1);
     if (size < 5 || all === 0) return [whole];
     const cells = (amount: number): number => Math.floor((size * amount) / all);
-    return [
-      `${"█"
-        .repeat(cells(landed))
-        .padEnd(cells(landed + waiting), "▒")
-        .padEnd(size, "░")} ${whole}`,
-    ];
+    const filled = "█".repeat(cells(landed)).padEnd(cells(landed + waiting), "▒");
+    return [`${filled.padEnd(size, "░")} ${whole}`];
   }
 }
 
