@@ -61,8 +61,9 @@ export class Conversation {
         const outcome = await this.#speak(session);
         if (!outcome) return SILENCE;
         if (!outcome.fault && !signal.aborted && this.pending) continue;
+        const whole = outcome.whole === true || !signal.aborted;
         await patiently(session.close?.(), AbortSignal.any([signal, AbortSignal.timeout(10_000)]));
-        return outcome;
+        return { ...outcome, whole };
       }
     } catch (error) {
       return { answer: "", fault: { kind: "crash", message: asRefusal(error).message } };

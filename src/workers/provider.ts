@@ -53,6 +53,8 @@ export interface Setting {
   resume?: string | undefined;
   /** What that session has used so far, for a provider whose agent keeps counting across a resume. */
   usedBefore: Usage;
+  /** Whether its tokens or cost are limited, so that usage must be reported as replies arrive. */
+  capped(): boolean;
   /** The only way to start a program, so that each is confined and swept. `env` adds to the worker's. */
   launch(argv: string[], env?: Env): Program;
   emit(event: WorkerEvent): void;

@@ -16,6 +16,11 @@ export function priceRemedy(worker: string): string {
   return `Give it a price in USD for a million tokens, such as \`price: { input: 3, output: 15 }\`, in .keiyaku/akumas/${worker}.md`;
 }
 
+export function isCapped(book: Journal, { limit, budget }: Call): boolean {
+  const allowance = budget ? book.get(budgets, budget)?.allowance : undefined;
+  return (limit ?? allowance?.budgetUsd ?? allowance?.tokens) !== undefined;
+}
+
 /** Why a call's budget lets it go no further, if that is so. */
 export function overBudget(book: Journal, call: Call): Fault | undefined {
   const budget = call.budget ? book.get(budgets, call.budget) : undefined;

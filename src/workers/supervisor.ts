@@ -25,7 +25,7 @@ import { providers } from "./providers/table.ts";
 import { pruneCalls } from "./prune.ts";
 import { keepSaid, readSaid, type Said } from "./recap.ts";
 import { openRelay } from "./relay.ts";
-import { charge, overBudget } from "./spending.ts";
+import { charge, isCapped, overBudget } from "./spending.ts";
 import { type Entry, openTranscript } from "./transcript.ts";
 
 const LOOK_MS = 1000;
@@ -93,6 +93,7 @@ async function carry(project: Project, order: Order, stop: AbortController, star
       unattended: order.confinement.unattended,
       resume: call().session ?? undefined,
       usedBefore: sessionUsage(call()),
+      capped: () => book.current && isCapped(book, call()),
       launch(argv, more) {
         const place = { cwd, env: { ...env, ...more }, token: own.token };
         const program = launchProgram(argv, place, (text) => record({ type: "stderr", text }), order.confinement);

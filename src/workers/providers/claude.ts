@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import type { Fault, Usage } from "../../core/call.ts";
+import type { Fault } from "../../core/call.ts";
 import { oneLine } from "../../core/plain.ts";
 import type { Outcome, Session, Setting } from "../provider.ts";
+import { type ByModel, tally } from "./claude-usage.ts";
 import { kindOfStatus } from "./faults.ts";
 import { openLines } from "./lines.ts";
 
 type Block = { type: "text"; text: string } | { type: "tool_use"; name: string; input: Record<string, unknown> };
-type ModelUsage = Record<`${"input" | "output" | "cacheReadInput" | "cacheCreationInput"}Tokens` | "costUSD", number>;
 
 interface Result {
   type: "result";
@@ -15,8 +15,8 @@ interface Result {
   result?: string;
   errors?: string[];
   api_error_status?: number | null;
-  modelUsage?: Record<string, ModelUsage>;
-  model_usage_since_last_result?: Record<string, ModelUsage>;
+  modelUsage?: ByModel;
+  model_usage_since_last_result?: ByModel;
 }
 
 type Message =
@@ -24,6 +24,8 @@ type Message =
   | { type: "system"; subtype: "init"; session_id: string }
   | { type: "system"; subtype: "api_retry"; attempt: number; retry_delay_ms: number; error_status: number | null }
   | { type: "assistant"; message: { content: Block[] }; parent_tool_use_id: string | null; error?: string }
+  | { type: "stream_event"; event: { type: string } }
+  | { type: "control_response"; response: { response?: { session?: { model_usage?: ByModel } } } }
   | { type: "user"; uuid: string }
   | { type: "rate_limit_event"; rate_limit_info: { status: string; resetsAt?: number } }
   | { type: "control_request"; request_id: string; request: { subtype: string; tool_name?: string; input?: object } };
@@ -54,7 +56,7 @@ export default function claude(setting: Setting): Session {
   const unheard = new Map<string, string>();
   let turn: Turn | undefined;
   let session: string | undefined;
-  let total = setting.usedBefore;
+  const usage = tally(setting.usedBefore, (used) => emit({ type: "usage", ...used }));
 
   // With background tasks, a turn could end before its work does.
   const program = setting.launch(commandLine(setting), { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1" });
@@ -66,6 +68,9 @@ export default function claude(setting: Setting): Session {
         response: permission(message.request, setting),
       };
       lines.send({ type: "control_response", response });
+    } else if (message.type === "control_response") {
+      const totals = message.response.response?.session?.model_usage;
+      if (totals) usage.read(totals);
     } else if (message.type === "user") unheard.delete(message.uuid);
     else if (message.type === "result") conclude(message);
     else if (turn) follow(message, turn);
@@ -75,9 +80,15 @@ export default function claude(setting: Setting): Session {
     lines.send({ type: "user", uuid, message: { role: "user", content } });
   // On the command line, a long system prompt would not fit.
   ask({ subtype: "initialize", appendSystemPrompt: worker.systemPrompt || undefined });
+  const askUsage = (): unknown => setting.capped() && ask({ subtype: "get_usage", skip_behaviors: true });
+  askUsage();
 
   function follow(message: Message, current: Turn): void {
-    if (message.type === "assistant") {
+    if (message.type === "stream_event") {
+      if (message.event.type === "message_stop") askUsage();
+    } else if (message.type === "assistant") {
+      // A subagent's replies are not streamed.
+      if (message.parent_tool_use_id) askUsage();
       if (message.error) return void Object.assign(current.trouble, { kind: KINDS[message.error] });
       for (const block of message.message.content) {
         if (block.type === "tool_use") emit({ type: "tool", name: block.name, summary: summarise(block.input) });
@@ -100,16 +111,16 @@ export default function claude(setting: Setting): Session {
   }
 
   function conclude(result: Result): void {
-    const used = result.model_usage_since_last_result
-      ? sum(result.model_usage_since_last_result)
-      : since(total, sum(result.modelUsage));
-    total = sum(result.modelUsage);
-    if (used.inputTokens + used.outputTokens > 0) emit({ type: "usage", ...used });
+    usage.settle(result.modelUsage, result.model_usage_since_last_result);
     if (!turn) return;
     const fault = faultOf(result, turn);
     // A steer that came during the last reply gets a turn of its own, whose answer is the one that counts.
     if (!fault && !turn.interrupted && unheard.size > 0) return;
-    turn.end({ answer: (!result.is_error && result.result) || turn.answer, fault });
+    turn.end({
+      answer: (!result.is_error && result.result) || turn.answer,
+      fault,
+      whole: !result.is_error && unheard.size === 0,
+    });
     turn = undefined;
   }
 
@@ -159,7 +170,13 @@ function commandLine({ worker, readonly, confined, resume }: Setting): string[] 
   };
   return [
     ...(worker.command ?? ["claude"]),
-    ...["--print", "--verbose", "--replay-user-messages", ...(readonly ? ["--strict-mcp-config"] : [])],
+    ...[
+      "--print",
+      "--verbose",
+      "--replay-user-messages",
+      "--include-partial-messages",
+      ...(readonly ? ["--strict-mcp-config"] : []),
+    ],
     ...Object.entries(options).flatMap(([name, value]) => (value ? `--${name}=${value}` : [])),
   ];
 }
@@ -176,27 +193,6 @@ function faultOf(result: Result, { trouble, interrupted }: Turn): Fault | null {
     ...trouble,
     kind,
     message: trouble.message ?? (result.result || result.errors?.join("\n") || result.subtype),
-  };
-}
-
-/** Counts subagents and cached input too. */
-function sum(models: Record<string, ModelUsage> = {}): Usage {
-  const add = (pick: (model: ModelUsage) => number): number =>
-    Object.values(models).reduce((all, model) => all + pick(model), 0);
-  return {
-    inputTokens: add((model) => model.inputTokens + model.cacheReadInputTokens + model.cacheCreationInputTokens),
-    outputTokens: add((model) => model.outputTokens),
-    costUsd: add((model) => model.costUSD),
-  };
-}
-
-/** A total that fell was counted afresh, as after a crash. */
-function since(before: Usage, now: Usage): Usage {
-  if (now.inputTokens < before.inputTokens) return now;
-  return {
-    inputTokens: now.inputTokens - before.inputTokens,
-    outputTokens: now.outputTokens - before.outputTokens,
-    costUsd: (now.costUsd ?? 0) - (before.costUsd ?? 0),
   };
 }
 

@@ -25,6 +25,7 @@ export default function codex(setting: Setting): Session {
   let turnId: string | undefined;
   let announced = false;
   let answer = "";
+  let whole = false;
   let refusals = 0;
   let refused: Fault | null = null;
   let begun = (): void => {};
@@ -113,6 +114,7 @@ export default function codex(setting: Setting): Session {
         }),
         ask("turn/start", { threadId, input: inputOf(text), effort: worker.effort }),
       ]);
+      whole = status === "completed";
       // An interrupt leaves the running command alive in the background.
       if (status === "interrupted") await ask("thread/backgroundTerminals/clean", { threadId }).catch(() => {});
       return refused ?? (status === "failed" ? faultOf(error) : null);
@@ -134,6 +136,7 @@ export default function codex(setting: Setting): Session {
       return texts;
     },
     answer: () => answer,
+    whole: () => whole,
     close: exchange.close,
   });
 }

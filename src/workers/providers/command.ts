@@ -25,14 +25,12 @@ const reportSchema = v.pipe(
  */
 export default function command({ worker, launch, emit }: Setting): Session {
   let program: Program | undefined;
-  let interrupted = false;
   return {
     async prompt(text): Promise<Outcome> {
       const mark = `keiyaku-${randomHex(12)}`;
       const env = { KEIYAKU_MODEL: worker.model, KEIYAKU_EFFORT: worker.effort, KEIYAKU_REPORT: mark };
       let retryAfterMs: number | undefined;
       let garbled: string | undefined;
-      interrupted = false;
       program = launch(worker.command ?? [], env);
       const printed = tailOf(program.stdout, ANSWER_LENGTH, (text) => emit({ type: "text", text }));
       const reports = new RegExp(`${mark} (\\{.*)\\r?\\n`, "g");
@@ -56,19 +54,15 @@ export default function command({ worker, launch, emit }: Setting): Session {
       program.stderr.on("data", hear);
       program.stdin.end(worker.systemPrompt ? `${worker.systemPrompt}\n\n${text}` : text);
       const { exit, stderr } = await program.ended;
-      const whole = !interrupted;
       hear("\n");
       const answer = printed();
       // Usage that cannot be read cannot be held to a budget, and no further attempt would go better.
       if (garbled) return { answer, fault: { kind: "unstartable", message: garbled } };
-      if (succeeded(exit)) return { answer, fault: null, whole };
+      if (succeeded(exit)) return { answer, fault: null, whole: true };
       const fault = faultOfExit({ exit, stderr: `${stderr}\n`.replace(reports, "") });
       const limited = exit.how === "exited" && exit.code === RATE_LIMITED;
       return { answer, fault: limited ? { ...fault, kind: "rate-limit", retryAfterMs } : fault };
     },
-    interrupt(): void {
-      interrupted = true;
-      program?.stop();
-    },
+    interrupt: () => program?.stop(),
   };
 }

@@ -65,6 +65,8 @@ export interface Agent {
   unread(): Promise<string[]>;
   /** The last thing that the model said in the latest turn. */
   answer(): string;
+  /** Whether the latest turn reached its own end. */
+  whole?(): boolean;
   close(): Promise<void>;
 }
 
@@ -99,7 +101,8 @@ export function sessionOf(agent: Agent): Session {
           const fault = await turn(texts);
           await steering;
           unread = await agent.unread().catch(() => []);
-          if (fault || interrupted || unread.length === 0) return { answer: agent.answer(), fault };
+          if (fault || interrupted || unread.length === 0)
+            return { answer: agent.answer(), fault, whole: unread.length === 0 && agent.whole?.() === true };
         }
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
