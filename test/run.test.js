@@ -140,21 +140,26 @@ test("a target that stays red is named with the flag that gets past it", async (
   expect(w.subjects()).toEqual(["Fix b"]);
 });
 
-test("work that conflicts with a moved target starts again from it", async () => {
+test("a conflict goes back to the worker as a started merge, at no cost", async () => {
   const user = "(cd $shared/repo && echo mine > a && git commit -qm Mine a)";
-  const w = fleet({ hand: `[ $KEIYAKU_ATTEMPT = 1 ] && ${user}; echo new >> a` });
+  const w = fleet({
+    hand: `if grep -q '^<<<<<<<' a; then printf 'mine\\nnew\\n' > a; else ${user}; echo new >> a; fi`,
+  });
   unconfined(w);
   await w.add("Fix a", "a");
-  expect((await w.run("--worker", "hand")).code).toBe(0);
+  expect((await w.run("--worker", "hand", "--attempts", "1")).code).toBe(0);
+  expect(w.read("brief-1-hand", w.base)).toContain("A merge of main is started");
   expect(w.read("a")).toBe("mine\nnew\n");
 });
 
 test("debts with no Region run at once, and after a conflict one at a time", async () => {
   const meet = "until [ $(ls $shared/met-* | wc -l) = 3 ]; do sleep 0.02; done";
-  const w = fleet({ hand: `touch $shared/met-\${KEIYAKU_DEBT#debt/}; ${meet}; echo $KEIYAKU_DEBT >> a` });
+  const w = fleet({
+    hand: `touch $shared/met-\${KEIYAKU_DEBT#debt/}; ${meet}; echo $KEIYAKU_DEBT >> a; sed -i '/^[<=>]/d' a`,
+  });
   for (const word of ["one", "two", "six"]) await w.ok(["debt", "add", word, "--check", `grep ${word} a`]);
   const { json } = await w.run("--worker", "hand", "--jobs", "3", "--json");
-  expect(json.landed.map(({ attempts }) => attempts)).toEqual([1, 2, 2]);
+  expect(json.landed.map(({ attempts }) => attempts)).toEqual([1, 1, 1]);
 });
 
 test("a crash costs an attempt, but a worker that cannot start stops the run and costs none", async () => {
@@ -168,18 +173,19 @@ test("a crash costs an attempt, but a worker that cannot start stops the run and
   expect(w.read("brief-2-shaky", w.base)).toContain("out of luck");
 });
 
-test("a second run leaves a taken debt alone, and Ctrl-C ends the worker, keeps its work and frees the debt", async () => {
-  const w = unconfined(fleet({ slow: "echo half > a; echo $$ > $shared/pid; exec sleep 100", hand: HONEST }));
+test("a second run leaves a taken debt alone, and Ctrl-C ends the worker, and the next run has its work", async () => {
+  const w = unconfined(fleet({ slow: "echo half > a; echo $$ > $shared/pid; exec sleep 100", hand: "echo new >> a" }));
   await w.add("Fix a", "a");
   const running = w.run("--worker", "slow");
   const pid = await until(() => existsSync(join(w.base, "pid")) && Number(w.read("pid", w.base)));
   expect((await w.run("--worker", "hand", "--json")).json).toMatchObject({ landed: [], needsPerson: [] });
   running.child.kill("SIGINT");
-  const { code, err } = await running;
+  const { code, out } = await running;
   expect(code).toBe(1);
   expect(() => process.kill(pid, 0)).toThrow();
-  expect(w.git(["show", `${/refs\/keiyaku\/\S+/.exec(err)[0]}:a`])).toBe("half");
+  expect(out).toContain("The next run resumes 1 debt");
   expect((await w.run("--worker", "hand", "--json")).json.landed).toMatchObject([{ attempts: 1 }]);
+  expect(w.read("a")).toBe("half\nnew\n");
 });
 
 test("debts that can never be worked on are reported, and the rest land", async () => {

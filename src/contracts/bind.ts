@@ -23,6 +23,7 @@ export interface BindRequest {
   /** Without one, the terms come from the debt. */
   document?: string | undefined;
   debt?: string | undefined;
+  byRun?: boolean;
   gates?: string[] | undefined;
   target?: string | undefined;
   after?: string[] | undefined;
@@ -49,6 +50,7 @@ export async function bindContract(repo: Repository, request: BindRequest): Prom
     plannedChecks: [...new Set([...(request.plannedChecks ?? []), ...plannedIn(terms.document)])],
     target: branch,
     base: target.commit,
+    byRun: request.byRun,
   };
   const live = liveContracts(repo);
   const port = await freePort(new Set(live.map((other) => other.port)));

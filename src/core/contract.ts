@@ -97,6 +97,8 @@ interface Origin {
   rules: Rules;
   /** Ids of the checks that a planner wrote. They gate, but passing them is no proof that spares a review. */
   plannedChecks?: string[];
+  /** `run` bound it, so a later run may carry it on. */
+  byRun?: boolean | undefined;
 }
 
 export type ContractFact =

@@ -1,18 +1,22 @@
+import { type Contract, contracts } from "../core/contract.ts";
+import { blankRecord, type DebtRecord, debtRecords } from "../core/debt-record.ts";
+import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
 import type { Release } from "../system/lock.ts";
 import type { Executor } from "./executor.ts";
+import type { MeteredExecutor } from "./metered.ts";
 import type { Ground } from "./picker.ts";
 import type { Plan } from "./plan.ts";
-import type { Failure, Need } from "./verdict.ts";
+import type { Need } from "./verdict.ts";
 
 /** What every step of a run shares. */
 export interface Fleet {
   repo: Repository;
   plan: Plan;
-  executor: Executor;
+  executor: Executor & Partial<MeteredExecutor>;
 }
 
-/** A debt that a run has taken, from its first attempt until it lands or needs a person. */
+/** A debt that a run has taken. All that a later run needs to carry it on is in the journal, not here. */
 export interface Job extends Ground {
   id: string;
   title: string;
@@ -22,25 +26,55 @@ export interface Job extends Ground {
   contract: string | null;
   worker: string;
   attempt: number;
-  failure: Failure | null;
-  /** The ref that keeps the newest work that was given up. */
-  kept: string | null;
+  /** Its author gave it no Region. */
+  bare?: boolean;
+  /** The planner's terms. */
+  terms?: { document: string; plannedChecks: string[] };
+  /** The target is red, so it is worked on only if a check of its own is red there too. */
+  onTrial?: boolean;
+  /** The worker's last answer. */
+  said?: string;
+  /** How often the delivery in hand was sent for review. */
+  reviews: number;
 }
+
+/** The stages that take a slot. Each has as many slots as the run has jobs. */
+export type Lane = "work" | "check" | "review";
 
 /** Where a job goes next. */
 export type Step =
+  | { next: Lane }
   | { next: "train" }
-  | { next: "retry" }
   /** The run stopped, or someone else took or closed the debt. */
   | { next: "leave" }
+  /** It must wait until the target is green. */
+  | { next: "defer" }
   | { next: "landed"; commit: string }
   | { next: "person"; need: Need }
   /** Its red target may yet be fixed by another delivery. */
-  | { next: "hold"; need: Need; checks: string[] };
+  | { next: "hold"; need: Need };
 
-const MARKS = { working: "·", delivered: "·", failed: "✗", landed: "✓", waiting: "⧗" };
+export function recordOf(repo: Repository, debt: string): DebtRecord {
+  return journal(repo).get(debtRecords, debt) ?? blankRecord(debt);
+}
 
-export function announce({ repo }: Fleet, job: Job, event: keyof typeof MARKS, text: string): void {
-  const { id: debt, contract, worker, attempt } = job;
-  repo.progress({ event, message: `${MARKS[event]} ${debt}  ${text}`, debt, contract, worker, attempt });
+export function contractOf(repo: Repository, job: Job): Contract | undefined {
+  return job.contract === null ? undefined : journal(repo).get(contracts, job.contract);
+}
+
+const EVENTS = {
+  planning: ["·", "planning"],
+  working: ["·", "working"],
+  delivered: ["·", "checking"],
+  reviewing: ["·", "reviewing"],
+  landing: ["·", "landing"],
+  failed: ["✗", "failed"],
+  landed: ["✓", "landed"],
+  waiting: ["⧗", "waiting"],
+};
+
+export function announce({ repo }: Fleet, job: Job, event: keyof typeof EVENTS, text: string): void {
+  const { id: debt, title, contract, worker, attempt } = job;
+  const [mark, stage] = EVENTS[event];
+  repo.progress({ event, message: `${mark} ${debt}  ${text}`, debt, title, contract, worker, attempt, stage });
 }

@@ -1,15 +1,14 @@
 import { contracts } from "../core/contract.ts";
 import type { DebtHead } from "../core/debt.ts";
-import { debtRecords } from "../core/debt-record.ts";
 import { targets } from "../core/target.ts";
 import { blockersOf, type Ledger, openDebts, readLedger } from "../debts/ledger.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
-import { asideNeed } from "./attempt.ts";
+import { recordOf } from "./job.ts";
 import { claim } from "./picker.ts";
 import type { Plan } from "./plan.ts";
 import { type Waiting, waitingRow } from "./report.ts";
-import type { Need } from "./verdict.ts";
+import { asideNeed, type Need, pleaNeed } from "./verdict.ts";
 
 /** The debts that a finished run could not take, and that no later run will take without a person. */
 export async function leftovers(repo: Repository, plan: Plan, seen: Set<string>): Promise<Waiting[]> {
@@ -20,20 +19,22 @@ export async function leftovers(repo: Repository, plan: Plan, seen: Set<string>)
     .filter(counts)
     .flatMap((debt) => {
       const contract = ledger.holders.get(debt.id) ?? null;
-      const aside = ledger.aside.has(debt.id) ? journal(repo).get(debtRecords, debt.id)?.aside : null;
+      const { aside, plea } = ledger.aside.has(debt.id) ? recordOf(repo, debt.id) : {};
       const need = contract
         ? heldBy(contract)
         : aside
-          ? asideNeed(debt.id, aside.reason)
+          ? plea
+            ? pleaNeed(debt.id, plea)
+            : asideNeed(debt.id, aside.reason)
           : (proposed(debt) ?? blocked(ledger, debt, named.has(debt.id)));
       // A debt that another run is working on needs nobody.
       const release = need && claim(repo, debt.id);
       release?.();
-      return release ? [waitingRow({ id: debt.id, title: debt.title, contract, kept: aside?.kept ?? null }, need)] : [];
+      return release ? [waitingRow(repo, { id: debt.id, title: debt.title, contract }, need)] : [];
     });
   const broken = ledger.broken
     .filter(counts)
-    .map(({ id, problem }) => waitingRow({ id, title: "" }, { cause: "refused", reason: problem, hint: null }));
+    .map(({ id, problem }) => waitingRow(repo, { id, title: "" }, { cause: "refused", reason: problem, hint: null }));
   return [...stuck, ...broken];
 }
 

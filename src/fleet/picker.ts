@@ -1,11 +1,9 @@
 import { debtTerms, declaresRegion } from "../contracts/debt-terms.ts";
-import { Refusal } from "../core/refusal.ts";
+import type { Debt } from "../core/debt.ts";
+import { errorCode, Refusal } from "../core/refusal.ts";
 import { regionsOverlap } from "../core/region.ts";
-import { findDebt } from "../debts/ledger.ts";
-import { rankDebts } from "../debts/ranking.ts";
 import { lockPath, type Repository } from "../store/project.ts";
 import { type Release, tryLock } from "../system/lock.ts";
-import type { Plan } from "./plan.ts";
 
 /** Where a debt's work may fall, and how much is known of that. */
 export interface Ground {
@@ -21,35 +19,25 @@ export interface Ground {
 export interface Candidate extends Ground {
   id: string;
   title: string;
-  /** It might turn a red target green. */
-  mayFix: boolean;
+  /** Its author gave it no Region. */
+  bare: boolean;
+  /** Whether it is meant to turn a red target green. With checks of its own, it is if one of them is red there. */
+  fixes: "yes" | "maybe" | "no";
   /** Why it cannot be bound as it is written. */
   fault: string | null;
 }
 
-/** Reads the ranking afresh at each call, so debts that were added or unblocked meanwhile are seen. */
-export function candidates(repo: Repository, plan: Plan): () => AsyncGenerator<Candidate> {
-  const known = new Map<string, Candidate>();
-  const wanted = plan.debts && new Set(plan.debts);
-  return async function* () {
-    for (const { id, title } of await rankDebts(repo, { mode: plan.mode })) {
-      if (wanted && !wanted.has(id)) continue;
-      const candidate = known.get(id) ?? (await candidateOf(repo, id, title));
-      known.set(id, candidate);
-      yield candidate;
-    }
-  };
-}
-
-export async function candidateOf(repo: Repository, id: string, title: string): Promise<Candidate> {
+export async function candidateOf(id: string, title: string, read: () => Promise<Debt>): Promise<Candidate> {
   try {
-    const debt = await findDebt(repo, id);
+    const debt = await read();
     const { region, checks } = await debtTerms(debt);
-    const footing = (await declaresRegion(debt)) ? "declared" : "unknown";
-    return { id, title, region, footing, mayFix: debt.kind === "fix" || checks.length > 0, fault: null };
+    const bare = !(await declaresRegion(debt));
+    const fixes = debt.kind === "fix" ? "yes" : checks.length > 0 ? "maybe" : "no";
+    return { id, title, region, footing: bare ? "unknown" : "declared", bare, fixes, fault: null };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { id, title, region: [], footing: "unknown", mayFix: false, fault: error.message };
+    // Its file may have gone since the ranking was read.
+    if (!(error instanceof Refusal) && !errorCode(error)) throw error;
+    return { id, title, region: [], footing: "unknown", bare: true, fixes: "no", fault: (error as Error).message };
   }
 }
 

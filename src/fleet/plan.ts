@@ -2,6 +2,8 @@ import { usage } from "../core/refusal.ts";
 import { findDebt } from "../debts/ledger.ts";
 import type { Repository } from "../store/project.ts";
 import { readSettings } from "../store/settings.ts";
+import { findWorker } from "../workers/definition.ts";
+import type { Executor } from "./executor.ts";
 
 export const DEFAULT_ATTEMPTS = 3;
 
@@ -11,8 +13,10 @@ export interface Plan {
   debts: string[] | null;
   /** The cheapest first. */
   workers: string[];
-  planner: string | undefined;
+  /** Without one, a review waits for a person. */
   reviewer: string | undefined;
+  /** Without one, a debt with no Region gets `**`. */
+  planner: string | undefined;
   jobs: number;
   attempts: number;
   mode: string | undefined;
@@ -33,12 +37,24 @@ export async function planRun(repo: Repository, request: Request): Promise<Plan>
   return {
     debts: named.size > 0 ? [...named] : null,
     workers,
+    reviewer: request.reviewer ?? defaults?.reviewer ?? (await defaultReviewer(repo, workers)),
     planner: request.planner ?? defaults?.planner,
-    reviewer: request.reviewer ?? defaults?.reviewer ?? workers.at(-1),
     jobs: request.jobs ?? defaults?.jobs ?? 1,
     attempts: request.attempts ?? DEFAULT_ATTEMPTS,
     mode: request.mode,
     gates: request.gates,
     withoutChecks: request.withoutChecks,
   };
+}
+
+/** A plain command was written to do work. It is asked for a verdict only if the user names it as the reviewer. */
+async function defaultReviewer(repo: Repository, workers: string[]): Promise<string | undefined> {
+  const last = workers.at(-1) as string;
+  return (await findWorker(repo, last)).provider === "command" ? undefined : last;
+}
+
+export async function admitAll({ workers, reviewer, planner }: Plan, executor: Executor): Promise<void> {
+  for (const worker of workers) await executor.admit(worker, "work");
+  if (reviewer) await executor.admit(reviewer, "review");
+  if (planner) await executor.admit(planner, "plan");
 }

@@ -1,5 +1,7 @@
+import type { Spend } from "../core/budget.ts";
 import type { RefusalData } from "../core/refusal.ts";
-import type { Job } from "./job.ts";
+import type { Repository } from "../store/project.ts";
+import { type Job, recordOf } from "./job.ts";
 import type { Need } from "./verdict.ts";
 
 export interface Landed {
@@ -25,17 +27,21 @@ export interface RunReport {
   /** In the order of landing. */
   landed: Landed[];
   needsPerson: Waiting[];
+  /** Debts that were under way when the run stopped. The next run resumes them. */
+  unfinished: string[];
   /** Why the run ended early. */
   stopped: RefusalData | null;
   checkRuns: number;
+  spent: Spend;
 }
 
 export function landedRow({ id, title, contract, worker, attempt }: Job, commit: string): Landed {
   return { id, title, contract, commit, worker, attempts: attempt };
 }
 
-export function waitingRow(debt: Pick<Job, "id" | "title"> & Partial<Job>, need: Need): Waiting {
-  const { id, title, contract = null, kept = null, failure } = debt;
-  const aside = need.cause === "set-aside";
-  return { id, title, contract, ...need, kept: aside ? kept : null, evidence: (aside && failure?.evidence) || null };
+export function waitingRow(repo: Repository, debt: Pick<Job, "id" | "title"> & Partial<Job>, need: Need): Waiting {
+  const { id, title, contract = null } = debt;
+  const { aside, setback } = recordOf(repo, id);
+  const evidence = (need.cause === "set-aside" && setback?.evidence) || null;
+  return { id, title, contract, ...need, kept: aside?.kept ?? null, evidence };
 }

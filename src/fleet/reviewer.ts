@@ -23,7 +23,14 @@ interface Opinion {
   seen: { commit: string; terms: string };
 }
 
+/** An answer with no verdict, or a crash, is worth one more call. */
 export async function askReviewer(fleet: Fleet, id: string, rewrites: string[] = []): Promise<Opinion | Undecided> {
+  const first = await askOnce(fleet, id, rewrites, 1);
+  const muddled = "noVerdict" in first || ("turn" in first && first.turn.how === "failed");
+  return muddled ? askOnce(fleet, id, rewrites, 2) : first;
+}
+
+async function askOnce(fleet: Fleet, id: string, rewrites: string[], attempt: number): Promise<Opinion | Undecided> {
   const { repo, executor } = fleet;
   const worker = fleet.plan.reviewer;
   if (!worker) return { noVerdict: "No reviewer is named." };
@@ -37,7 +44,7 @@ export async function askReviewer(fleet: Fleet, id: string, rewrites: string[] =
   const checks = requirements.filter(({ gate }) => gate === VERIFIED);
   const prompt = reviewBrief({ contract, diff, checks, code, rewrites });
   const turn = await executor.attempt(
-    { key: `review/${id}/${code}`, role: "review", worker, prompt, debt: contract.debt, contract, attempt: 1 },
+    { key: `review/${id}/${code}/${attempt}`, role: "review", worker, prompt, debt: contract.debt, contract, attempt },
     repo.signal,
   );
   if (turn.how !== "answered") return { turn };

@@ -1,5 +1,8 @@
 import type { Receipt } from "../contracts/receipt.ts";
+import type { FailureKind } from "../core/debt-record.ts";
+import { REVIEWED } from "../core/gates.ts";
 import { oneLine } from "../core/plain.ts";
+import type { Plea } from "../core/plea.ts";
 import type { Refusal } from "../core/refusal.ts";
 
 /** The judge's refusals that a worker is to blame for. */
@@ -11,10 +14,11 @@ export interface Failure {
   reason: string;
   /** All that the next attempt is told. */
   evidence: string;
-  kind: (typeof REFUSED)[number] | "check" | "crash";
+  kind: FailureKind;
 }
 
-export type Cause = "set-aside" | "review" | "red-target" | "held" | "blocked" | "proposed" | "refused";
+export type Cause =
+  "set-aside" | "question" | "gave-up" | "review" | "red-target" | "held" | "blocked" | "proposed" | "refused";
 
 /** Why only a person can take a debt further, and the command that would. */
 export interface Need {
@@ -27,7 +31,7 @@ export type Verdict =
   { kind: "landed"; commit: string } | { kind: "failed"; failure: Failure } | { kind: "waiting"; need: Need };
 
 export function failure(kind: Failure["kind"], reason: string, evidence = reason): Failure {
-  return { reason: oneLine(reason, 300), evidence, kind };
+  return { reason: oneLine(reason, 300), evidence: evidence.slice(0, 50_000), kind };
 }
 
 export function refusedWork({ code, message, about }: Refusal): Failure | undefined {
@@ -50,7 +54,8 @@ export function verdictOn(receipt: Receipt): Verdict {
   if (red.length === 0 || receipt.state === "abandoned") return { kind: "waiting", need: needOf(receipt) };
   const headings = red.map(({ label, summary }) => `${label} failed${summary ? `: ${summary}` : ""}`);
   const evidence = red.map(({ output }, at) => [headings[at], output?.trimEnd()].filter(Boolean).join("\n"));
-  return { kind: "failed", failure: failure("check", headings.join("; "), evidence.join("\n\n")) };
+  const kind = red.every(({ gate }) => gate === REVIEWED) ? "review" : "check";
+  return { kind: "failed", failure: failure(kind, headings.join("; "), evidence.join("\n\n")) };
 }
 
 function needOf({ id, state, redOnTarget, stops, held, requirements, waitingFor }: Receipt): Need {
@@ -64,14 +69,24 @@ function needOf({ id, state, redOnTarget, stops, held, requirements, waitingFor 
   const lacking = new Set(
     requirements.filter((row) => row.gating && row.status !== "satisfied").map((row) => row.gate),
   );
-  if (lacking.size === 1 && lacking.has("reviewed")) return review(id);
+  if (lacking.size === 1 && lacking.has("reviewed")) return reviewNeed(id);
   const reason = `It is delivered and waits for: ${[...lacking, ...waitingFor].join(", ")}.`;
   return { cause: "held", reason, hint: `keiyaku status ${id}` };
 }
 
-function review(id: string): Need {
+export function reviewNeed(id: string, why = ""): Need {
   const hint = `keiyaku diff ${id}, then keiyaku review ${id} --satisfied`;
-  return { cause: "review", reason: "It is delivered and waits for a review.", hint };
+  return { cause: "review", reason: `It is delivered and waits for a review. ${why}`.trim(), hint };
+}
+
+export function asideNeed(debt: string, reason: string): Need {
+  return { cause: "set-aside", reason, hint: `keiyaku run ${debt}` };
+}
+
+export function pleaNeed(debt: string, { kind, text, worker }: Plea & { worker: string }): Need {
+  const asks = kind === "question";
+  const reason = `${worker} ${asks ? "asks" : "gave up"}: ${oneLine(text, 2000)}`;
+  return { cause: asks ? "question" : "gave-up", reason, hint: `keiyaku debt answer ${debt} TEXT` };
 }
 
 export function redTarget(checks: string[]): Need {

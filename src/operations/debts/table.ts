@@ -7,6 +7,7 @@ export const debtOperations = {
   "debt next": () => import("./next.ts"),
   "debt show": () => import("./show.ts"),
   "debt accept": () => import("./accept.ts"),
+  "debt answer": () => import("./answer.ts"),
   "debt done": () => import("./done.ts"),
   "debt drop": () => import("./drop.ts"),
   "debt reopen": () => import("./reopen.ts"),

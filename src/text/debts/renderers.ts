@@ -18,6 +18,7 @@ export const renderers: Renderers<typeof debtOperations> = {
         lines(`○ ${id} · ${changed ? "accepted" : "accepted already"} · ${title}`, termLines(terms)),
       ),
     ) || "No debt is proposed.",
+  "debt answer": ({ id, title }) => `○ ${id} · answered · ${title}\n→ keiyaku run, unless one is still going`,
   "debt ls": (page) => listing(page, "No debts to list. `keiyaku debt add TITLE` records one.", row),
   "debt ready": (page) => listing(page, "No debt is ready.", row),
   "debt next"(next) {

@@ -6,7 +6,7 @@ import { columns, indent, lines, more, renderRefusal, some } from "../layout.ts"
 const MOST_ROWS = 30;
 const EVIDENCE_LINES = 12;
 
-export function renderRun({ landed, needsPerson, stopped }: RunReport): string {
+export function renderRun({ landed, needsPerson, unfinished, stopped }: RunReport): string {
   if (landed.length + needsPerson.length === 0 && !stopped) return "No debt is ready.\n→ keiyaku debt ls";
   const rows = landed.map(({ id, commit, worker, attempts }) => [
     `  ✓ ${commit.slice(0, 7)}`,
@@ -21,6 +21,7 @@ export function renderRun({ landed, needsPerson, stopped }: RunReport): string {
     needsPerson.slice(0, MOST_ROWS).map((row) => indent(renderWaiting(row))),
     hidden > 0 && `… ${hidden} more; add --json`,
     stopped && `✗ The run stopped early. ${renderRefusal(stopped)}`,
+    unfinished.length > 0 && `The next run resumes ${count(unfinished.length, "debt")}.`,
   );
 }
 
@@ -44,6 +45,8 @@ export function renderPreview(preview: Preview): string {
   ]);
   return lines(
     `Dry run: ${count(preview.jobs, "job")}; attempts go to ${preview.schedule.join(", ")}.`,
+    `Reviews go to ${preview.reviewer ?? "you"}${preview.planner ? `; ${preview.planner} drafts missing terms` : ""}.`,
+    preview.resumes.length > 0 && `It would resume ${count(preview.resumes.length, "contract")}.`,
     rows.length > 0 ? columns(rows) : "No debt is ready.",
     more(preview),
   );
