@@ -11,7 +11,7 @@ test("shows what is under way, and lets what has finished scroll", () => {
   expect(panel.take(step("a", "working"), 0)).toBe(false);
   panel.take(step("b", "working", { title: "Fix b", attempt: 2 }), 5000);
   panel.take({ event: "paused", message: "", provider: "codex", until: new Date(100_000).toISOString() }, 0);
-  expect(panel.take(step("a", "landed", { totals, spent: { tokens: 25_000, costUsd: null } }), 6000)).toBe(true);
+  expect(panel.take(step("a", "landed", { totals, spent: { tokens: 25_000, costUsd: 0 } }), 6000)).toBe(true);
   expect(panel.lines(90, 10, 70_000)).toEqual([
     "█████▒▒▒▒▒░░░░░░░░░░ 1/4 landed, 1 for you · 1:10 · cost unknown, 25k tokens",
     "⧗ codex is paused for 0:30",

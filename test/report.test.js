@@ -21,7 +21,8 @@ function history() {
     facts.append(calls, id, { kind: "ended", state: fault ? "failed" : "done", answer: "", fault });
   };
   const note = (debt, worker, fact) => facts.append(debtRecords, debt, { contract: `${debt}-${worker}`, ...fact });
-  const fail = (debt, worker, cause) => note(debt, worker, { kind: "attempt-failed", worker, cause, claimed: true });
+  const fail = (debt, worker, cause) =>
+    note(debt, worker, { kind: "attempt-failed", worker, cause, claimed: cause === "check" });
   const land = (debt, worker) => note(debt, worker, { kind: "settled", commit: "0123456789" });
   return { ...w, call, fail, land };
 }
@@ -79,6 +80,6 @@ test("counts what a real run did", async () => {
   await w.ok(["run", "--worker", "liar", "honest", "--attempts", "2", "--gates", "verified"]);
   expect((await w.ok(["report"])).workers).toMatchObject([
     { worker: "honest", attempts: 1, landed: 1, firstTry: 0, falseClaims: 0, costUsd: null },
-    { worker: "liar", attempts: 1, landed: 0, costUsd: null },
+    { worker: "liar", attempts: 1, landed: 0, falseClaims: 1, costUsd: null },
   ]);
 });

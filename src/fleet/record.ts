@@ -59,9 +59,6 @@ const TIMELINE_SPANS = 1000;
 /** Faults of the service or the machine, for which a worker is charged no attempt. */
 const BLAMELESS: Span["outcome"][] = ["auth", "rate-limit", "server", "unstartable", "budget", "unpriced"];
 
-/** Failures that do not show a worker's "done" to be untrue. */
-const NO_LIE = ["conflict", "crash"];
-
 const FIELDS = ["id", "worker", "role", "debt", "contract", "attempt", "readonly", "state", "fault"] as const;
 
 interface Entry extends Span {
@@ -100,8 +97,7 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
     if (fact.kind === "attempt-failed") {
       failedBefore.add(debt);
       if (last?.outcome === "done") last.outcome = "refused";
-      const { claimed, cause = "" } = fact as { claimed?: boolean; cause?: string };
-      if (counts && claimed && !NO_LIE.includes(cause)) rowOf(fact.worker).falseClaims++;
+      if (counts && fact.claimed) rowOf(fact.worker).falseClaims++;
       continue;
     }
     // A debt that was reopened after landing starts a new bill.

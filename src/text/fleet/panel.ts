@@ -1,7 +1,8 @@
 import stringWidth from "string-width";
+import type { Spend } from "../../core/budget.ts";
 import type { Progress } from "../../core/context.ts";
 import { oneLine } from "../../core/plain.ts";
-import { type Spent, spentText } from "./spend.ts";
+import { runSpendText } from "./spend.ts";
 
 /** The fields of a run's events that the panel shows. */
 interface RunEvent extends Progress {
@@ -12,7 +13,7 @@ interface RunEvent extends Progress {
   stage?: string;
   provider?: string;
   until?: string | number;
-  spent?: Spent;
+  spent?: Spend;
   totals?: { landed: number; waiting: number; open: number };
 }
 
@@ -40,7 +41,7 @@ export class Panel {
   readonly #pauses = new Map<string, number>();
   readonly #started: number;
   #totals: RunEvent["totals"];
-  #spent: Spent | undefined;
+  #spent: Spend | undefined;
 
   constructor(now: number) {
     this.#started = now;
@@ -87,7 +88,7 @@ export class Panel {
   }
 
   #heading(width: number, now: number): string[] {
-    const tail = [clock(now - this.#started), ...(this.#spent ? [spentText(this.#spent)] : [])].join(" · ");
+    const tail = [clock(now - this.#started), ...(this.#spent ? [runSpendText(this.#spent)] : [])].join(" · ");
     if (!this.#totals) return [tail];
     const { landed, waiting, open } = this.#totals;
     const all = landed + waiting + open;

@@ -2,11 +2,12 @@ import { count, oneLine } from "../../core/plain.ts";
 import type { Preview } from "../../fleet/preview.ts";
 import type { RunReport, Waiting } from "../../fleet/report.ts";
 import { columns, indent, lines, more, renderRefusal, some } from "../layout.ts";
+import { runSpendText } from "./spend.ts";
 
 const MOST_ROWS = 30;
 const EVIDENCE_LINES = 12;
 
-export function renderRun({ landed, needsPerson, unfinished, stopped }: RunReport): string {
+export function renderRun({ landed, needsPerson, unfinished, stopped, spent }: RunReport): string {
   if (landed.length + needsPerson.length === 0 && !stopped) return "No debt is ready.\n→ keiyaku debt ls";
   const rows = landed.map(({ id, commit, worker, attempts }) => [
     `  ✓ ${commit.slice(0, 7)}`,
@@ -20,6 +21,7 @@ export function renderRun({ landed, needsPerson, unfinished, stopped }: RunRepor
     needsPerson.length > 0 && `${count(needsPerson.length, "debt")} need${needsPerson.length > 1 ? "" : "s"} you:`,
     needsPerson.slice(0, MOST_ROWS).map((row) => indent(renderWaiting(row))),
     hidden > 0 && `… ${hidden} more; add --json`,
+    `${spent.costUsd > 0 ? "Reported spend" : "Spend"}: ${runSpendText(spent)}.`,
     stopped && `✗ The run stopped early. ${renderRefusal(stopped)}`,
     unfinished.length > 0 && `The next run resumes ${count(unfinished.length, "debt")}.`,
   );

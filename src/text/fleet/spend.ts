@@ -1,6 +1,7 @@
+import type { Spend } from "../../core/budget.ts";
 import type { Cost } from "../../fleet/record.ts";
 
-export type Spent = Pick<Cost, "tokens" | "costUsd"> & Partial<Cost>;
+type Spent = Pick<Cost, "tokens" | "costUsd"> & Partial<Cost>;
 
 export function dollars(amount: number): string {
   if (amount > 0 && amount < 0.0001) return "<$0.0001";
@@ -21,4 +22,9 @@ export function tokensText({ tokens, costUsd }: Spent): string {
 export function spentText(spent: Spent): string {
   const cost = spent.costUsd === null ? `cost ${costText(spent)}` : costText(spent);
   return spent.tokens > 0 ? `${cost}, ${tokensText(spent)} tokens` : cost;
+}
+
+/** A run adds up what its agents report, so its 0 means that none did. */
+export function runSpendText({ tokens, costUsd }: Spend): string {
+  return spentText({ tokens, costUsd: costUsd || null });
 }
