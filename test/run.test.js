@@ -1,37 +1,11 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { workerFor } from "../src/fleet/escalation.ts";
+import { fleet, HONEST } from "./support/fleet.js";
 import { unconfined } from "./support/workers.js";
-import { until, world } from "./support/world.js";
-
-/** A project whose workers are shell scripts. Each finds its brief in $brief, and leaves a copy for `briefs`. */
-function fleet(scripts, files = {}) {
-  const w = world({ a: "old\n", b: "old\n", c: "old\n", ...files });
-  for (const [name, script] of Object.entries(scripts)) {
-    w.write({
-      [join(w.bin, name)]: `#!/bin/sh\nbrief=$(cat)\nshared=${w.base}
-printf %s "$brief" > $shared/brief-$KEIYAKU_ATTEMPT-${name}\n${script}\n`,
-      [`.keiyaku/akumas/${name}.md`]: `---\nprovider: command\ncommand: [${name}]\n---\n`,
-    });
-  }
-  const add = async (title, file, ...more) => {
-    const check = `grep new ${file} || { echo "${file} holds $(cat ${file})"; exit 1; }`;
-    return (await w.ok(["debt", "add", title, "--region", file, "--check", check, ...more])).id;
-  };
-  return {
-    ...w,
-    add,
-    run: (...args) => w.keiyaku(["run", ...args, "--gates", "verified"]),
-    briefs: () => readdirSync(w.base).filter((name) => name.startsWith("brief-")),
-    subjects: () => w.git(["log", "--reverse", "--format=%s"]).split("\n").slice(1),
-    open: async () => (await w.ok(["debt", "ls"])).rows.map(({ id }) => id),
-  };
-}
-
-/** Does the debt titled "Fix X" by rewriting the file X. */
-const HONEST = "f=$(echo $KEIYAKU_DEBT | cut -d- -f2); echo new > $f";
+import { until } from "./support/world.js";
 
 test("two honest debts land in dependency order, and the one that was only called done stays open", async () => {
   const w = fleet({

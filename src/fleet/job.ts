@@ -34,6 +34,8 @@ export interface Job extends Ground {
   onTrial?: boolean;
   /** The worker's last answer. */
   said?: string;
+  /** What a person is told if the reviewer cannot decide on the Rewrites that the delivery needs. */
+  wantsRewrites?: Need | undefined;
   /** How often the delivery in hand was sent for review. */
   reviews: number;
 }

@@ -1,6 +1,7 @@
 import { deliverContract } from "../contracts/deliver.ts";
 import type { Receipt } from "../contracts/receipt.ts";
 import { standingOf } from "../contracts/standing.ts";
+import { NEEDS_REWRITES } from "../contracts/trial.ts";
 import { verifyWork } from "../contracts/verify.ts";
 import { type Contract, testimonyOn } from "../core/contract.ts";
 import { debtRecords } from "../core/debt-record.ts";
@@ -12,8 +13,9 @@ import { journal } from "../store/journal.ts";
 import { served } from "./attempt.ts";
 import { announce, contractOf, type Fleet, type Job, recordOf, type Step } from "./job.ts";
 import { review } from "./reviewer.ts";
+import { asksForRewrites, grantRewrites, mayGrantRewrites } from "./reviewer-rewrites.ts";
 import { fail } from "./setback.ts";
-import { refusedWork, reviewNeed, verdictOn } from "./verdict.ts";
+import { failure, type Need, refusedWork, reviewNeed, verdictOn } from "./verdict.ts";
 
 /** A review goes stale when the target changes what the work amounts to. It is not chased for ever. */
 const MOST_REVIEWS = 3;
@@ -64,31 +66,49 @@ async function deliver(fleet: Fleet, job: Job): Promise<Receipt> {
   return receipt;
 }
 
-/** Has the reviewer judge the delivery. */
+/** Has the reviewer judge the delivery, or the judging files that it wants to rewrite. */
 export async function haveReviewed(fleet: Fleet, job: Job): Promise<Step> {
   const reviewer = fleet.plan.reviewer as string;
   const contract = contractOf(fleet.repo, job) as Contract;
+  const { wantsRewrites } = job;
+  job.wantsRewrites = undefined;
   job.reviews++;
   announce(fleet, job, "reviewing", `${reviewer} reviews`);
-  const result = await review(fleet, contract);
+  const result = await (wantsRewrites ? grantRewrites : review)(fleet, contract);
   if ("receipt" in result) {
     const { satisfied, receipt } = result;
     return satisfied && !receipt.landedAs ? { next: "train" } : follow(fleet, job, receipt);
   }
+  if ("granted" in result) {
+    const refusal = `${reviewer} refused its changes to the judging files: ${result.summary}`;
+    return result.granted ? { next: "check" } : fail(fleet, job, failure("review", refusal));
+  }
   const turn = "turn" in result ? served(reviewer, result.turn) : undefined;
-  const why =
-    "noVerdict" in result
-      ? result.noVerdict
-      : `${reviewer} gave no verdict: ${turn && "reason" in turn && turn.reason}`;
-  return { next: "person", need: reviewNeed(contract.id, oneLine(why, 300)) };
+  const broke = turn && "reason" in turn ? turn.reason : "";
+  const why = "noVerdict" in result ? result.noVerdict : `${reviewer} gave no verdict: ${broke}`;
+  return { next: "person", need: wantsRewrites ?? reviewNeed(contract.id, oneLine(why, 300)) };
 }
 
 /** Where a delivery goes, by its receipt. */
 export async function follow(fleet: Fleet, job: Job, receipt: Receipt): Promise<Step> {
   const verdict = verdictOn(receipt);
+  const mayReview = fleet.plan.reviewer && job.reviews < MOST_REVIEWS;
   if (verdict.kind === "landed") return { next: "landed", commit: verdict.commit };
-  if (verdict.kind === "failed") return fail(fleet, job, verdict.failure);
-  const { need } = verdict;
-  if (need.cause === "review" && fleet.plan.reviewer && job.reviews < MOST_REVIEWS) return { next: "review" };
-  return { next: need.cause === "red-target" ? "hold" : "person", need };
+  if (verdict.kind === "waiting") {
+    const { need } = verdict;
+    if (need.cause === "review" && mayReview) return { next: "review" };
+    return { next: need.cause === "red-target" ? "hold" : "person", need };
+  }
+  if (asksForRewrites(receipt)) {
+    const need: Need = { cause: "rewrites", reason: verdict.failure.evidence, hint: `keiyaku diff ${receipt.id}` };
+    if (mayReview && mayGrantRewrites(fleet, receipt)) {
+      job.wantsRewrites = need;
+      return { next: "review" };
+    }
+    // A worker that keeps such changes after they were refused is asking for them.
+    const { setback, failures } = recordOf(fleet.repo, job.id);
+    const insists = setback?.contract === receipt.id && setback.evidence?.includes(NEEDS_REWRITES);
+    if (insists || failures + 1 >= fleet.plan.attempts) return { next: "person", need };
+  }
+  return fail(fleet, job, verdict.failure);
 }

@@ -18,7 +18,16 @@ export interface Failure {
 }
 
 export type Cause =
-  "set-aside" | "question" | "gave-up" | "review" | "red-target" | "held" | "blocked" | "proposed" | "refused";
+  | "set-aside"
+  | "question"
+  | "gave-up"
+  | "rewrites"
+  | "review"
+  | "red-target"
+  | "held"
+  | "blocked"
+  | "proposed"
+  | "refused";
 
 /** Why only a person can take a debt further, and the command that would. */
 export interface Need {
