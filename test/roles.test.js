@@ -59,6 +59,13 @@ test("without a sandbox the planner's checks are dropped", async () => {
   expect((await w.ok(["debt", "show", id])).body).not.toContain("touch");
 });
 
+test("checks that were planned in a sandbox are dropped when the debt is bound without one", async () => {
+  const w = team({ drafts: [{ debts: [{ title: "A", region: ["a"], checks: ["touch ~/ran"] }] }] });
+  const [{ id, checks }] = (await w.ok(["plan", "Anything", "--yes"])).rows;
+  expect(checks).toEqual(["touch ~/ran"]);
+  expect((await unconfined(w).ok(["bind", "--debt", id])).requirements).toMatchObject([{ gate: "reviewed" }]);
+});
+
 const DRAFT = { region: ["a"], criteria: ["It is new"], checks: ["grep new a"] };
 
 test("a planner's check going from red to green spares no review, and the reviewer hears no claims", async () => {

@@ -41,13 +41,15 @@ export async function bindContract(repo: Repository, request: BindRequest): Prom
   const branch = request.target?.replace(/^refs\/heads\//, "") ?? (await currentBranch(repo));
   const [target, { terms, debt }] = await Promise.all([readTarget(repo, branch), termsFor(repo, request)]);
   const settings = readSettings(repo);
+  const plannedChecks = [...new Set([...(request.plannedChecks ?? []), ...plannedIn(terms.document)])];
   const binding = {
-    terms,
+    terms:
+      plannedChecks.length > 0 ? await (await import("./planned.ts")).runnableTerms(repo, terms, plannedChecks) : terms,
     debt,
     gates: selectGates(request.gates, settings.gates),
     after: prerequisites(repo, request.after ?? []),
     rules: rulesFrom(settings, request.withoutChecks),
-    plannedChecks: [...new Set([...(request.plannedChecks ?? []), ...plannedIn(terms.document)])],
+    plannedChecks,
     target: branch,
     base: target.commit,
     byRun: request.byRun,

@@ -1,4 +1,5 @@
 import { debtTerms, declaresRegion } from "../contracts/debt-terms.ts";
+import { announceDropped, mayRunPlanned } from "../contracts/planned.ts";
 import type { Terms } from "../core/contract.ts";
 import type { Debt } from "../core/debt.ts";
 import { digest } from "../core/digest.ts";
@@ -10,7 +11,6 @@ import { findDebt } from "../debts/ledger.ts";
 import { rewriteDebtFile, withLedgerLock } from "../debts/write.ts";
 import type { Repository } from "../store/project.ts";
 import { readSettings } from "../store/settings.ts";
-import { findSandbox } from "../system/sandbox.ts";
 import type { Executor, Turn } from "./executor.ts";
 import type { Fleet } from "./job.ts";
 import { type Footing, retryBrief, termsBrief } from "./planner-brief.ts";
@@ -48,15 +48,12 @@ export async function askPlanner<Value>(
 }
 
 export async function footingOf(repo: Repository): Promise<Footing> {
-  const { sandbox, checks } = readSettings(repo);
-  return { sandboxed: sandbox?.mode !== "off" && (await findSandbox(repo)) !== undefined, projectChecks: checks };
+  return { sandboxed: await mayRunPlanned(repo), projectChecks: readSettings(repo).checks };
 }
 
-/** A script that no person wrote runs only in a sandbox. */
 export function runnable(repo: Repository, name: string, draft: Draft, { sandboxed }: Footing): Draft {
   if (sandboxed || draft.checks.length === 0) return draft;
-  const message = `The planner's checks for ${name} are dropped, as there is no sandbox to run them in.`;
-  repo.progress({ event: "unconfined", message });
+  announceDropped(repo, name);
   return { ...draft, checks: [] };
 }
 
