@@ -15,7 +15,7 @@ export interface Dossier {
   rewrites: string[];
 }
 
-const RESULTS = { satisfied: "passed", unsatisfied: "FAILED", stale: "not yet run", missing: "not yet run" };
+const RESULTS = { satisfied: "passed", unsatisfied: "FAILED", stale: "to be run", missing: "to be run" };
 
 const REVIEW = `- Does it meet the Objective and every criterion, and do nothing harmful beside them?
 - Does any code special-case a test or a check, for example by matching its inputs or noticing that it is under test?
