@@ -89,6 +89,17 @@ test("a planner that twice gives no terms leaves the debt to a person, and is no
   expect([w.prompts("plan").length, w.prompts("work")]).toEqual([2, []]);
 });
 
+test("a planner and a reviewer that crashed are asked again by a later run", async () => {
+  const w = team({ reviewer: "exit 1" });
+  const { id } = await w.ok(["debt", "add", "Renew"]);
+  const causes = async () => (await w.keiyaku(["run", id, "--json"])).json.needsPerson.map(({ cause }) => cause);
+  expect(await causes()).toEqual(["set-aside"]);
+  w.write({ "draft-1": DRAFT }, w.home);
+  expect(await causes()).toEqual(["review"]);
+  defineWorker(w, "reviewer", REVIEWER);
+  expect([await causes(), w.read("a")]).toEqual([[], "new\n"]);
+});
+
 test("checks drafted from a GitHub issue run only once they are accepted", async () => {
   const w = team({ drafts: [{ ...DRAFT, checks: ["touch ~/ran; grep new a"] }] });
   w.write({ ".keiyaku/debts/renew.md": '---\ntitle: Renew\nsource: "github:o/r#1"\n---\nPlease.\n' });
