@@ -112,6 +112,8 @@ test("a target that stays red is named with the flag that gets past it", async (
   expect([held.code, w.briefs()]).toEqual([1, ["brief-1-hand"]]);
   expect((await w.run(b, "--worker", "hand", "--without-check", "suite")).code).toBe(0);
   expect(w.subjects()).toEqual(["Fix b"]);
+  expect((await w.run("--worker", "hand", "--without-check", "suite")).code).toBe(0);
+  expect([w.subjects(), w.calls().length]).toEqual([["Fix b", "Fix a"], 2]);
 });
 
 test("a conflict goes back to the worker as a started merge, at no cost", async () => {

@@ -114,6 +114,8 @@ export type ContractFact =
   | { kind: "ruled"; commit: string; reviewFor: string[] }
   | ({ kind: "attested" } & Testimony)
   | { kind: "blamed"; check: Check }
+  /** A person left out these project checks, by `run --without-check`. */
+  | { kind: "waived"; names: string[] }
   | ({ kind: "landing" } & Intent)
   | { kind: "held"; reason: string }
   | { kind: "landed"; commit: string }
@@ -221,6 +223,10 @@ function changeBy(contract: Contract, fact: Exclude<ContractFact, { kind: "bound
     }
     case "blamed":
       return { inherited: [...contract.inherited.filter(({ id }) => id !== fact.check.id), fact.check] };
+    case "waived": {
+      const checks = contract.rules.checks.filter(({ name = "" }) => !fact.names.includes(name));
+      return { rules: { ...contract.rules, checks }, held: null };
+    }
     case "landing":
       return { intent: { from: fact.from, to: fact.to, commit: fact.commit }, held: null };
     case "held":

@@ -30,7 +30,7 @@ export class Intake {
 
   /** A contract whose debt can be claimed has no living run. */
   adopt(): [Job, Lane] | undefined {
-    const { repo } = this.#fleet;
+    const { repo, plan } = this.#fleet;
     for (const [id, { contract, title }] of this.#backlog.bound) {
       this.#backlog.bound.delete(id);
       const release = !this.#isParked(id) && claim(repo, id);
@@ -40,6 +40,8 @@ export class Intake {
         release();
         continue;
       }
+      const names = plan.withoutChecks?.filter((name) => now.rules.checks.some((check) => check.name === name)) ?? [];
+      if (names.length > 0) journal(repo).append(contracts, contract, { kind: "waived", names });
       const { turn, setback, failures } = recordOf(repo, id);
       const { region } = now.terms;
       const contested = setback?.contract === contract && setback.cause === "conflict" && !turn;

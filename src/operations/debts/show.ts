@@ -29,6 +29,7 @@ export default operation({
         .sort(),
       failures: record?.failures ?? 0,
       aside: record?.aside ?? null,
+      plea: record?.plea ?? null,
       settled: record?.settled ?? null,
       path: debtPath(project, file),
       body: bodyOf(readDebtText(project, file)),

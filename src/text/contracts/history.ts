@@ -23,6 +23,8 @@ function detail(fact: ContractFact, requirements: Requirement[]): string {
       return `review for ${few(fact.reviewFor) || "no file"}`;
     case "blamed":
       return `broke ${checkLabel(fact.check)}`;
+    case "waived":
+      return few(fact.names);
     case "landing":
       return `${short(fact.from)} to ${short(fact.to)}`;
     case "kept-nested":

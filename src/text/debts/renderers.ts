@@ -47,6 +47,7 @@ export const renderers: Renderers<typeof debtOperations> = {
       note: oneLine(debt.note),
       ranking: `${debt.kind}, impact ${debt.impact}, effort ${debt.effort}, risk ${debt.risk}, info gain ${debt.infoGain}`,
       failed: debt.failures > 0 && count(debt.failures, "attempt"),
+      question: debt.plea?.kind === "question" && oneLine(debt.plea.text, 2000),
       "set aside": aside && oneLine(aside.reason) + (aside.kept ? ` (work kept at ${aside.kept})` : ""),
       settled: settled && `by ${settled.contract} as ${settled.commit.slice(0, 12)}`,
       file: debt.path,
