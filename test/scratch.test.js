@@ -143,9 +143,9 @@ test("holders at once get a scratch each, and few stay afterwards", async () => 
   const w = world();
   const commit = w.git(["rev-parse", "HEAD"]);
   const folders = new Set();
-  const hold = (folder) => until(() => folders.add(folder).size === 7);
-  await Promise.all(Array.from({ length: 7 }, () => within(w, commit, hold)));
-  expect([...folders].filter((folder) => existsSync(folder))).toHaveLength(4);
+  const hold = (folder) => until(() => folders.add(folder).size === 12);
+  await Promise.all(Array.from({ length: 12 }, () => within(w, commit, hold)));
+  expect([...folders].filter((folder) => existsSync(folder))).toHaveLength(10);
 });
 
 test("the next holder ends what a crashed one left running", async () => {

@@ -26,6 +26,8 @@ export interface CheckRequest {
   isTarget: boolean;
   /** Names the log and the retained scratch, in parts joined by slashes. */
   scene: string;
+  /** False leaves even a failed scratch in the pool. */
+  retain?: boolean;
   /** Further globs of judging files, from the settings. */
   judging?: string[] | undefined;
   /** Applied before setup, so that no hook runs the delivered versions, and after, so that none can undo it. */
@@ -144,7 +146,9 @@ export async function runCheck(repo: Repository, request: CheckRequest): Promise
       const ending = await runIn(repo, request, scratch, draft);
       const ms = Date.now() - started;
       const scene =
-        ending.verdict !== "passed" && lstatSync(scratch.folder, { throwIfNoEntry: false })?.isDirectory()
+        ending.verdict !== "passed" &&
+        request.retain !== false &&
+        lstatSync(scratch.folder, { throwIfNoEntry: false })?.isDirectory()
           ? kept
           : null;
       await withLock(lockPath(repo, "scenes"), repo.signal, () => {

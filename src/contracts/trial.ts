@@ -38,7 +38,11 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
   const { contract, check, commit, rulings, memory } = trial;
   const { id, rules } = contract;
   const isTarget = rulings.length === 0;
-  const scene = `${isTarget ? "target" : localName(id)}/${check.id}`;
+  // A contract's own check is meant to fail on the target, so that scene is not worth a scratch.
+  const isBaseline = isTarget && check.name === undefined;
+  const scene = isBaseline
+    ? `${localName(id)}/before-${check.id}`
+    : `${isTarget ? "target" : localName(id)}/${check.id}`;
   let runs = 0;
   const run = async (putBack: PutBack[]): Promise<Outcome> => {
     const key = JSON.stringify([memory?.tree, check.id, rules.setupId, rules.judging, putBack]);
@@ -54,6 +58,7 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
         judging: rules.judging,
         isTarget,
         scene,
+        retain: !isBaseline,
         putBack,
       });
       memory?.runs.set(key, result);

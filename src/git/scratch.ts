@@ -10,7 +10,7 @@ import { prune, type Stock, takeStock } from "./scratch-stock.ts";
 import { populateSubmodules } from "./submodules.ts";
 
 /** Any number may be in use at once. Only this many keep their files afterwards. */
-const IDLE_SLOTS = 4;
+const IDLE_SLOTS = 10;
 
 export interface Scratch {
   folder: string;

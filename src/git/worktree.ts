@@ -31,7 +31,17 @@ export async function addWorktree(repo: Repository, folder: string, commit: stri
   await withLock(lockPath(repo, "worktrees"), repo.signal, () =>
     git(repo, [...whole, "worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit]),
   );
-  await git(worktreePlace(repo, folder), [...whole, "-c", "checkout.workers=0", "read-tree", "--reset", "-u", commit]);
+  await git(worktreePlace(repo, folder), [
+    ...whole,
+    "-c",
+    "checkout.workers=0",
+    "-c",
+    "checkout.thresholdForParallelism=1000",
+    "read-tree",
+    "--reset",
+    "-u",
+    commit,
+  ]);
 }
 
 /** The raw paths of the repositories in a worktree, parents first. The top counts if its `.git` became a folder. */

@@ -1,7 +1,7 @@
 import type { Call } from "../core/call.ts";
 import type { Contract } from "../core/contract.ts";
 import { Refusal } from "../core/refusal.ts";
-import { tryGit } from "../git/git.ts";
+import { packHistory } from "../git/packs.ts";
 import { type Project, repository, userHome } from "../store/project.ts";
 import { policyFor } from "../store/sandbox.ts";
 import { readSettings } from "../store/settings.ts";
@@ -46,8 +46,7 @@ export async function confinementFor(
       hint: remedy ?? "keiyaku doctor",
     });
   }
-  // A worker that adds loose objects could also remove or replace them. Packs are read-only, and git reads them first.
-  if (!call.readonly) await tryGit(repository(project), ["repack", "-qln", "--no-write-bitmap-index"]);
+  if (!call.readonly) await packHistory(repository(project));
   const policy = policyFor(project, settings, { folder: call.cwd, may: call.readonly ? "read" : "commit" });
   return { confined: true, unattended: true, sandbox: { program, policy, provider, home: userHome(project) } };
 }
