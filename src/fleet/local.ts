@@ -31,7 +31,7 @@ export function localExecutor(project: Project): Executor {
       // What kept an earlier call from its provider may have been put right since.
       if (call && !call.interrupted && ["unavailable", "exhausted"].includes(turnOf(call).how)) call = undefined;
       // A plan or review has no next attempt with a key of its own, so one that broke off is tried again.
-      if (call && !call.interrupted && order.role !== "work" && /failed|killed/.test(call.state)) call = undefined;
+      if (call && order.role !== "work" && /failed|killed/.test(call.state)) call = undefined;
       for (;;) {
         if (call?.state === "running") call = await attendTo(place, call, order);
         if (call && !(call.interrupted && mayResume(callsFor(place, order)))) return turnOf(call);

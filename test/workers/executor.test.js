@@ -36,18 +36,19 @@ test("one key is one call, however often and however nearly at once it is given"
   expect(w.starts()).toBe(1);
 });
 
-test("a call that its run stopped is resumed, and one that a person killed is not", async () => {
+test("work that its run stopped is resumed, and work that a person killed is not", async () => {
   const w = handWorld(GATED);
   const first = executorIn(w);
-  const stopped = first.give("hand");
+  const work = (run) => run.give("hand", "one", { role: "work" });
+  const stopped = work(first);
   await until(w.starts);
   first.stop.abort(new Error("Stop"));
   await expect(stopped).rejects.toThrow("Stop");
-  const resumed = executorIn(w).give("hand");
+  const resumed = work(executorIn(w));
   await until(() => w.starts() === 2);
   await w.ok(["kill", w.newest(first).id]);
   expect(await resumed).toMatchObject({ how: "killed" });
-  expect(await executorIn(w).give("hand")).toMatchObject({ how: "killed" });
+  expect(await work(executorIn(w))).toMatchObject({ how: "killed" });
   expect(w.starts()).toBe(2);
 });
 
@@ -60,6 +61,9 @@ test("a call whose supervisor keeps dying is resumed three times", async () => {
     process.kill(w.newest(run).pid, "SIGKILL");
   }
   expect(await turn).toMatchObject({ how: "failed", reason: expect.stringContaining("supervisor died") });
+  // A plan has no further attempts, so a later run asks for it again.
+  w.open();
+  expect(await executorIn(w).give("hand")).toMatchObject({ answer: "through" });
 });
 
 test("parallel calls pass a budget by at most one reply each", async () => {
