@@ -14,7 +14,7 @@ const DEBTS = Number(process.env.SOAK_DEBTS ?? 200);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 const KILLS = 10;
 const JOBS = 6;
-const IDLE_SCRATCHES = 4;
+const IDLE_SCRATCHES = 10;
 const VICES = ["lie", "stray", "break", "hang", "crash", "conflict", "conflict", "limited", "hopeless"];
 
 const draw = (arbitrary, numRuns) => fc.sample(arbitrary, { seed: SEED, numRuns, unbiased: true });
