@@ -13,7 +13,7 @@ const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 
 rmSync("dist", { recursive: true, force: true });
 const { output } = await build({
-  input: Object.fromEntries(entries),
+  input: { ...Object.fromEntries(entries), index: "src/index.ts" },
   platform: "node",
   external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
   transform: { define: { VERSION: JSON.stringify(manifest.version), BUILD: JSON.stringify(randomUUID()) } },

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 
 const floors = [
   ["cli", "mcp", "board", "hosts"],
-  ["index.ts"],
+  ["index.ts", "sdk"],
   ["text"],
   ["operations"],
   ["cluster", "demo"],

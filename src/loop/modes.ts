@@ -14,7 +14,7 @@ export const chance = v.pipe(v.number(), v.minValue(0, CHANCE), v.maxValue(1, CH
 const WEIGHT = "must be from -1000000 to 1000000";
 const weight = v.optional(v.pipe(v.number(), v.minValue(-1e6, WEIGHT), v.maxValue(1e6, WEIGHT)));
 const WEIGHT_KEYS = [...Object.keys(BASE_WEIGHTS), "kkachi-unblock"];
-const weightEntries = Object.fromEntries(WEIGHT_KEYS.map((key) => [key, weight]));
+export const weightEntries = Object.fromEntries(WEIGHT_KEYS.map((key) => [key, weight]));
 
 /** A mode file, or a config file with its loop settings. Weights stand at the top or under `weights`. */
 const policySchema = v.pipe(
@@ -35,12 +35,12 @@ export function readPolicy(path: string): {
 } {
   const { weights: nested, epsilon, description, ...top } = readChecked(path, policySchema);
   refuseMisspelt(path, top, [...WEIGHT_KEYS, "weights", "epsilon"]);
-  const set = Object.entries({ ...top, ...nested }).filter(([key]) => WEIGHT_KEYS.includes(key));
-  return {
-    weights: Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value])),
-    epsilon,
-    description,
-  };
+  return { weights: weightsIn({ ...top, ...nested }), epsilon, description };
+}
+
+export function weightsIn(fields: object): Partial<Weights> {
+  const set = Object.entries(fields).filter(([key, value]) => WEIGHT_KEYS.includes(key) && value !== undefined);
+  return Object.fromEntries(set.map(([key, value]) => [key.replace("kkachi-", ""), value]));
 }
 
 function nameOfFile(path: string): string {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { Mode } from "../core/modes.ts";
 import { BASE_WEIGHTS, pick, rank, type Scored, seeded, type Weights } from "../core/ranking.ts";
 import { usage } from "../core/refusal.ts";
 import { findMode, readMode, readPolicy } from "./modes.ts";
@@ -26,10 +27,14 @@ export function resolvePolicy(cwd: string, options: PolicyOptions, usualFolder?:
     options.mode === undefined ? undefined : findMode(options.mode, modeFolder(cwd, modeDir, usualFolder));
   const mode = modeFile === undefined ? named() : readMode(resolve(cwd, modeFile));
   const own = weightsFile === undefined ? undefined : readPolicy(resolve(cwd, weightsFile));
+  return policyOf(mode, own?.weights, options.epsilon);
+}
+
+export function policyOf(mode: Mode | undefined, weights?: Partial<Weights>, epsilon?: number): Policy {
   return {
     mode: mode?.name ?? null,
-    epsilon: options.epsilon ?? mode?.epsilon ?? 0,
-    weights: { ...BASE_WEIGHTS, ...mode?.weights, ...own?.weights },
+    epsilon: epsilon ?? mode?.epsilon ?? 0,
+    weights: { ...BASE_WEIGHTS, ...mode?.weights, ...weights },
   };
 }
 
@@ -64,4 +69,20 @@ export function shown({
   ...scored
 }: Ranked): Omit<Task, "infoGain"> & Scored & { info_gain: number } {
   return { ...task, info_gain: infoGain, ...scored };
+}
+
+export interface Ranking extends Policy {
+  selected: string | null;
+  /** Chance, and not the score, made the selection. */
+  explored: boolean;
+  /** The ready tasks, best first. */
+  ranked: ReturnType<typeof shown>[];
+  /** Pending tasks that need one that is not done. */
+  waiting: Pick<Task, "id" | "title" | "needs">[];
+}
+
+export function rankTasks(all: Task[], policy: Policy, testsFailing: boolean, seed?: number | null): Ranking {
+  const { ranked, chosen, explored } = choose(all, policy, testsFailing, randomFrom(seed), all.length);
+  const waiting = pendingTasks(all).waiting.map(({ id, title, needs }) => ({ id, title, needs }));
+  return { selected: chosen?.item.id ?? null, explored, ...policy, ranked: ranked.map(shown), waiting };
 }

@@ -30,6 +30,15 @@ export function readChecked<Schema extends v.GenericSchema>(
     const hint = path.includes(".kkachi") ? "kkachi init" : undefined;
     throw new Refusal("not-found", `${path} is missing or empty.`, { kind: "usage", about: [path], hint });
   }
+  return checked(path, value, schema, name);
+}
+
+export function checked<Schema extends v.GenericSchema>(
+  path: string,
+  value: unknown,
+  schema: Schema,
+  name?: (key: string) => string,
+): v.InferOutput<Schema> {
   const parsed = v.safeParse(schema, value);
   if (!parsed.success) throw invalidFile(path, problems(schema, parsed.issues, name));
   return parsed.output;

@@ -3,7 +3,7 @@ import { didYouMean } from "../core/nearest.ts";
 import { few } from "../core/plain.ts";
 import type { Candidate } from "../core/ranking.ts";
 import { usage } from "../core/refusal.ts";
-import { invalidFile, readChecked } from "./read.ts";
+import { checked, invalidFile, readChecked } from "./read.ts";
 
 const WHOLE = "must be a whole number, at least 0";
 export const whole = v.pipe(v.number(), v.safeInteger(WHOLE), v.minValue(0, WHOLE));
@@ -14,7 +14,7 @@ const word = v.pipe(
 
 export const command = v.pipe(v.string(), v.regex(/^[^\0]*$/, "must not hold a NUL"), v.trim());
 
-const taskSchema = v.object({
+export const taskSchema = v.object({
   id: v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
   title: v.nullish(v.string()),
   priority: v.nullish(whole, 1),
@@ -54,8 +54,13 @@ export interface Task extends Candidate {
 export const TASKS_FILE = ".kkachi/tasks.json";
 
 export function readTasks(path: string): Task[] {
+  return toTasks(readChecked(path, v.unknown()), path);
+}
+
+/** `path` names the source in errors. */
+export function toTasks(value: unknown, path: string): Task[] {
   const spell = (key: string): string => key.replace(/^(\d+)\.?/, (_, at) => `Task ${Number(at) + 1}: `).trimEnd();
-  const tasks = readChecked(path, tasksSchema, spell).map(
+  const tasks = checked(path, value, tasksSchema, spell).map(
     ({ info_gain: infoGain, "kkachi-unblock": unblock, ...task }): Task => ({
       ...task,
       title: task.title || task.id,
