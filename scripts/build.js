@@ -1,7 +1,7 @@
 // Bundles src/ into dist/. The output is CommonJS because Node starts it sooner than ES modules.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "rolldown";
 
@@ -28,6 +28,7 @@ const { output } = await build({
   },
 });
 for (const path of Object.values(manifest.bin)) chmodSync(path, 0o755);
+cpSync("skills", "dist/skills", { recursive: true });
 
 execFileSync(process.execPath, ["dist/generate.cjs"], { stdio: "inherit" });
 rmSync("dist/generate.cjs");

@@ -1,6 +1,7 @@
 import { contractOperations } from "../operations/contracts/table.ts";
 import { debtOperations } from "../operations/debts/table.ts";
 import { fleetOperations } from "../operations/fleet/table.ts";
+import { hostOperations } from "../operations/hosts/table.ts";
 import { kkachiOperations } from "../operations/kkachi/table.ts";
 import type { Operation, Table } from "../operations/operation.ts";
 import { projectOperations } from "../operations/project/table.ts";
@@ -19,6 +20,8 @@ export interface Program {
   areas: Area[];
 }
 
+const hosts: Area = { title: "Your agent", verbs: hostOperations, text: () => import("./hosts/renderers.ts") };
+
 export const keiyaku: Program = {
   name: "keiyaku",
   summary: "Hand a backlog to coding agents and land only what is proven.",
@@ -28,13 +31,14 @@ export const keiyaku: Program = {
     { title: "Debts", verbs: debtOperations, text: () => import("./debts/renderers.ts") },
     { title: "Contracts", verbs: contractOperations, text: () => import("./contracts/renderers.ts") },
     { title: "Workers", verbs: workerOperations, text: () => import("./workers/renderers.ts") },
+    hosts,
   ],
 };
 
 export const kkachi: Program = {
   name: "kkachi",
   summary: "Rank a task file and work through it one task at a time.",
-  areas: [{ title: "Commands", verbs: kkachiOperations, text: () => import("./kkachi/renderers.ts") }],
+  areas: [{ title: "Commands", verbs: kkachiOperations, text: () => import("./kkachi/renderers.ts") }, hosts],
 };
 
 export interface Verb {

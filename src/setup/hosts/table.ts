@@ -1,0 +1,5 @@
+import type { Host } from "./host.ts";
+
+export const hosts: Record<string, () => Promise<{ default: Host }>> = {
+  claude: () => import("./claude.ts"),
+};
