@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Context } from "../core/context.ts";
 import { Refusal } from "../core/refusal.ts";
 import { BECAUSE, type Decision, decide, type Turn } from "./decide.ts";
+import { ownerOf } from "./owner.ts";
 import { loopRoot, readState, requireState, withState, writeState } from "./state.ts";
 import { readTasks } from "./tasks.ts";
 
@@ -29,13 +30,23 @@ export async function advance(context: Context, turn?: Turn): Promise<Decision |
   });
 }
 
+/** The host began a new request by itself, so the next turn's is not a sign that the user moved on. */
+export function forgetRequest(context: Context): Promise<void> {
+  const root = loopRoot(context.cwd);
+  return withState(root, context.signal, () => {
+    const state = readState(root);
+    if (state?.request) writeState(root, { ...state, request: undefined });
+  });
+}
+
 /** For a shell, where a stop is a refusal, so that `while kkachi next` ends. */
 export async function currentStep(
   context: Context,
   reply?: string,
 ): Promise<{ id: string; iteration: number; prompt: string }> {
-  requireState(loopRoot(context.cwd));
-  const decision = await advance(context, reply === undefined ? undefined : { from: null, reply });
+  const { owner } = requireState(loopRoot(context.cwd));
+  const from = owner && ownerOf(context.env).owner;
+  const decision = await advance(context, reply === undefined ? undefined : { from, reply });
   if (!decision) throw new Refusal("no-loop", "The loop was cancelled.");
   if (!decision.go) throw new Refusal(`loop-${decision.because}`, BECAUSE[decision.because]);
   return { id: decision.task, iteration: decision.state.iteration, prompt: decision.prompt };

@@ -11,6 +11,8 @@ export interface Turn {
   reply: string;
   /** The host puts every earlier round's text ahead of this one's. */
   accumulates?: boolean;
+  /** Names the user's latest prompt. A new one means that they moved on. */
+  request?: string;
   /** The user broke in or moved on. */
   interrupted?: boolean;
 }
@@ -48,7 +50,8 @@ export async function decide(
     because,
     state: turn ? { ...state, pinned: null, ended: because } : state,
   });
-  if (turn?.interrupted) return stop("interrupted");
+  const request = turn?.request ?? state.request;
+  if (turn?.interrupted || request !== (state.request ?? request)) return stop("interrupted");
   const newest = turn?.reply.slice(turn.accumulates ? state.heard : 0) ?? "";
   const promised = state.promise !== null && (await makesPromise(newest, state.promise));
   if (promised && (await verifyPasses())) return stop("promise");
@@ -59,7 +62,8 @@ export async function decide(
   if (!task) return stop(tally(tasks).done === tasks.length ? "finished" : "stuck");
   const iteration = state.iteration + (pinned && !turn ? 0 : 1);
   if (state.maxIterations > 0 && iteration > state.maxIterations) return stop("cap");
-  const next = { ...state, iteration, pinned: task.id, heard: turn?.accumulates ? turn.reply.length : state.heard };
+  const heard = turn?.accumulates ? turn.reply.length : state.heard;
+  const next = { ...state, iteration, pinned: task.id, heard, ...(request && { request }) };
   return { go: true, task: task.id, prompt: promptFor(next, task, promised), state: next };
 }
 

@@ -39,6 +39,8 @@ const stateSchema = v.object({
   pinned: v.nullable(v.string()),
   /** How much has been read of a host's reply that accumulates over rounds. */
   heard: whole,
+  /** The prompt of the user's that the loop runs under, as the host names it. */
+  request: v.optional(v.string()),
   ended: v.nullable(v.picklist(["finished", "stuck", "cap", "promise", "interrupted"])),
 });
 

@@ -2,9 +2,10 @@ import { relative, resolve } from "node:path";
 import * as v from "valibot";
 import { parseDuration } from "../../core/duration.ts";
 import { randomHex } from "../../core/ids.ts";
-import { Refusal, usage } from "../../core/refusal.ts";
+import { Refusal } from "../../core/refusal.ts";
 import { positive } from "../../core/schema.ts";
 import { createMissing, MAX_ITERATIONS, overridden, promise, readConfig } from "../../loop/config.ts";
+import { HOST_NAMES, ownerOf } from "../../loop/owner.ts";
 import { resolvePolicy } from "../../loop/policy.ts";
 import { invalidFile } from "../../loop/read.ts";
 import { name, readState, type State, sameOwner, withState, writeState } from "../../loop/state.ts";
@@ -27,14 +28,12 @@ export default operation({
     completionPromise: option(promise, "Text that ends the loop when a reply has it in <promise> tags"),
     blockAfter: option(positive, "Failures that block a task"),
     verify: option(command, "A shell command that must pass for a success, where a task has none of its own"),
-    host: option(name, "The agent program that runs the loop"),
-    conversation: option(name, "The one conversation in it that the loop belongs to"),
+    host: option(v.picklist(HOST_NAMES), "The agent program that runs the loop (default: the one that runs this)"),
+    conversation: option(name, "The one conversation in it that the loop belongs to (default: this one)"),
   },
   cli: { positional: ["goal"] },
-  run(input, { cwd, signal }) {
-    const { host, conversation } = input;
-    if (!host !== !conversation) throw usage("--host and --conversation go together.");
-    const owner = host && conversation ? { host, conversation } : null;
+  run(input, { cwd, env, signal }) {
+    const { owner, token } = ownerOf(env, input.host, input.conversation);
     return withState(cwd, signal, () => {
       const old = readState(cwd);
       if (old && !old.ended && !sameOwner(old.owner, owner)) {
@@ -74,7 +73,7 @@ export default operation({
         ended: null,
       };
       writeState(cwd, state);
-      return { created, replaced: old?.ended === null, state, counts: tally(tasks) };
+      return { created, replaced: old?.ended === null, state, token, counts: tally(tasks) };
     });
   },
 });

@@ -58,13 +58,14 @@ export const renderers: Renderers<typeof kkachiOperations> = {
   },
   init: (result) => lines(createdFiles(result.created), diagnosis(result)),
   doctor: diagnosis,
-  setup: ({ created, replaced, state, counts }) =>
+  setup: ({ created, replaced, state, token, counts }) =>
     lines(
       createdFiles(created),
       replaced && "Replaced the earlier loop.",
       settings(state),
       tallied(counts),
-      "→ kkachi next",
+      token && `This conversation owns the loop: ${token}`,
+      state.owner ? "→ kkachi prompt" : "→ kkachi next",
     ),
   status({ state, counts, top, stopped }) {
     if (!state) return "No loop is set up here.";
