@@ -29,6 +29,8 @@ export interface Operation<Entries extends v.ObjectEntries = v.ObjectEntries, Re
     streams?: boolean;
     /** On a terminal, progress is drawn as the live panel of a run. */
     panel?: boolean;
+    /** The verb speaks a protocol on stdout, so no result is printed. */
+    silent?: boolean;
   };
   /** `caller` is given when a supervisor runs the verb for its worker. */
   run(

@@ -11,6 +11,8 @@ import { workerOperations } from "../operations/workers/table.ts";
 export interface Area {
   title: string;
   verbs: Table;
+  /** Its verbs open a surface, which checks the caller of each operation that it goes on to invoke. */
+  surface?: boolean;
   text(): Promise<{ renderers: Record<string, (result: never) => string> }>;
 }
 
@@ -44,6 +46,7 @@ export const kkachi: Program = {
 export interface Verb {
   name: string;
   operation: Operation;
+  surface: boolean;
   render(result: unknown): Promise<string>;
 }
 
@@ -58,6 +61,7 @@ export async function loadVerb(program: Program, name: string): Promise<Verb | u
   return {
     name,
     operation: (await load()).default,
+    surface: area.surface ?? false,
     render: async (result) => (await area.text()).renderers[name]?.(result as never) ?? "",
   };
 }

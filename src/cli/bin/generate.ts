@@ -3,11 +3,11 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { settingsSchema } from "../../core/settings.ts";
-import { keiyaku, kkachi } from "../../text/programs.ts";
 import { overview } from "../help.ts";
+import { programs } from "../programs.ts";
 
 async function generate(): Promise<void> {
-  for (const program of [keiyaku, kkachi]) {
+  for (const program of Object.values(programs)) {
     writeFileSync(join(__dirname, `${program.name}-help.txt`), `${await overview(program)}\n`);
   }
   const schema = toJsonSchema(settingsSchema, { errorMode: "ignore" });

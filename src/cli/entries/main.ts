@@ -2,17 +2,18 @@ import { resolve } from "node:path";
 import type { Context } from "../../core/context.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import { asRefusal, EXIT_CODES, type RefusalData, usage } from "../../core/refusal.ts";
-import { invoke } from "../../operations/operation.ts";
+import { invoke, perform } from "../../operations/operation.ts";
 import { renderRefusal } from "../../text/layout.ts";
-import { keiyaku, kkachi, loadVerb, type Program, type Verb, verbNames } from "../../text/programs.ts";
+import { loadVerb, type Program, type Verb, verbNames } from "../../text/programs.ts";
 import { readArguments, splitVerb } from "../arguments.ts";
 import { fieldsOf } from "../fields.ts";
 import { isScreen, print, printJson, STDERR, STDOUT } from "../output.ts";
+import { programs } from "../programs.ts";
 import { fillText } from "../stdin.ts";
 
 /** Runs one command line and returns its exit code. */
 export async function main(name: "keiyaku" | "kkachi", argv: string[]): Promise<number> {
-  const program = name === "keiyaku" ? keiyaku : kkachi;
+  const program = programs[name];
   const json = argv.slice(0, argv.includes("--") ? argv.indexOf("--") : undefined).includes("--json");
   const { words, rest } = splitVerb(argv, verbNames(program));
   const verb = await loadVerb(program, words.join(" "));
@@ -64,12 +65,15 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
   const spell = (path: string): string => fields.find(({ key }) => key === path.split(".")[0])?.label ?? path;
   let result: unknown;
   try {
-    result = await invoke(verb.name, operation, input, context, spell);
+    result = await (verb.surface
+      ? perform(verb.name, operation, input, context, undefined, spell)
+      : invoke(verb.name, operation, input, context, spell));
   } catch (error) {
     throw piped?.trim() ? (await import("../draft.ts")).withDraft(asRefusal(error), piped, context) : error;
   } finally {
     view?.close();
   }
+  if (operation.cli?.silent) return 0;
   if (json) printJson(result);
   else print(STDOUT, await verb.render(result));
   return operation.exitCode?.(result) ?? 0;

@@ -1,0 +1,17 @@
+// The command line offers every operation, and also the commands that open another surface.
+import type { Table } from "../operations/operation.ts";
+import { keiyaku, kkachi, type Program } from "../text/programs.ts";
+
+/** A surface's command is written like any verb, but runs in this process whoever calls, and its result is its text. */
+function withSurfaces(program: Program, verbs: Table): Program {
+  const renderers = Object.fromEntries(Object.keys(verbs).map((name) => [name, (text?: string) => text ?? ""]));
+  const area = { title: "Interfaces", verbs, text: async () => ({ renderers }), surface: true };
+  return { ...program, areas: [...program.areas, area] };
+}
+
+export const programs = {
+  keiyaku: withSurfaces(keiyaku, {
+    mcp: () => import("../mcp/command.ts"),
+  }),
+  kkachi,
+};
