@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { shellWord } from "../core/plain.ts";
 
 type Script = "keiyaku" | "kkachi" | "hook";
 
@@ -10,6 +11,6 @@ export function ownArgv(script: Script, ...words: string[]): string[] {
 /** The same as a line for a POSIX shell. */
 export function ownCommand(script: Script, ...words: string[]): string {
   return ownArgv(script, ...words)
-    .map((word) => (/^[\w/.-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
+    .map(shellWord)
     .join(" ");
 }

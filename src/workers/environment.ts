@@ -4,6 +4,7 @@ import type { Env } from "../core/context.ts";
 import type { Contract } from "../core/contract.ts";
 import { type Project, workDir } from "../store/project.ts";
 import { readText, writeAtomic } from "../system/files.ts";
+import { ownCommand } from "../system/launchers.ts";
 import { projectKey } from "./mark.ts";
 
 /** Set inside git hooks and aliases, where they would point a worker's git at the caller's checkout. */
@@ -32,8 +33,7 @@ export function workerEnv(
 /** A folder whose `keiyaku` is this very program, which npx or a local install leaves off the PATH. */
 function launcherFolder(project: Project): string {
   const folder = workDir(project, "bin");
-  const words = [process.execPath, join(__dirname, "keiyaku.cjs")].map((word) => `'${word.replaceAll("'", "'\\''")}'`);
-  const script = `#!/bin/sh\nexec ${words.join(" ")} "$@"\n`;
+  const script = `#!/bin/sh\nexec ${ownCommand("keiyaku")} "$@"\n`;
   const path = join(folder, "keiyaku");
   if (readText(path) !== script) writeAtomic(path, script);
   chmodSync(path, 0o755);

@@ -6,6 +6,6 @@ export default defineConfig({
     ...base.test,
     include: ["test/hosts/**/*.test.js"],
     exclude: ["**/node_modules/**"],
-    globalSetup: ["test/hosts/install.js"],
+    globalSetup: ["test/hosts/install.js", "test/hosts/pack.js"],
   },
 });

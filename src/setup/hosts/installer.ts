@@ -38,7 +38,10 @@ function placesOf(folder: string, place: string): Places & { alone: boolean } {
   const known = (readJson(path) ?? []) as string[];
   const others = known.filter((each) => each !== place);
   const set = (here: boolean): void => {
-    if (here || others.length > 0) return writeAtomic(path, JSON.stringify(here ? [...others, place] : others));
+    if (here || others.length > 0) {
+      writeAtomic(path, JSON.stringify(here ? [...others, place] : others));
+      return;
+    }
     remove(folder);
     remove(path);
     if (namesIn(dirname(folder)).length === 0) rmdirSync(dirname(folder));
