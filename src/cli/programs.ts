@@ -9,9 +9,12 @@ function withSurfaces(program: Program, verbs: Table): Program {
   return { ...program, areas: [...program.areas, area] };
 }
 
-export const programs = {
+export const programs: Record<"keiyaku" | "kkachi", Program> = {
   keiyaku: withSurfaces(keiyaku, {
     mcp: () => import("../mcp/command.ts"),
+    completions: async () => ({ default: (await import("./completions.ts")).completions(programs.keiyaku) }),
   }),
-  kkachi,
+  kkachi: withSurfaces(kkachi, {
+    completions: async () => ({ default: (await import("./completions.ts")).completions(programs.kkachi) }),
+  }),
 };
