@@ -31,8 +31,16 @@ function readOptions() {
   };
 }
 
-function measureWork(stage, { title, budgets, sample, counts, once }, { nodes, runs }) {
+function measureWork(stage, { title, budgets, sample, counts, once, served }, { nodes, runs }) {
   if (once) return { title, budgets, once: once() };
+  if (served) {
+    const baseline = (node) => median(Array.from({ length: runs }, () => stage.baseline(node)));
+    return {
+      title,
+      budgets,
+      times: nodes.map((node) => ({ ms: median(served(node, runs)), baseline: baseline(node) })),
+    };
+  }
   if (!sample) return { title, budgets, counts };
   const round = () => nodes.map((node) => ({ baseline: stage.baseline(node), ms: stage.measure(sample, node).ms }));
   // The first round fills the compile cache and the file cache.

@@ -125,3 +125,38 @@ test.each(["cancels", "goes"])("a long check reports progress, and ends when the
   await ended;
   await until(() => !isRunning(seconds), 10_000);
 });
+
+test("an unchanged board costs no git process, and a change shows in the next call", async () => {
+  const w = world();
+  w.write({ git: `#!/bin/sh\necho >> "${w.home}/git.log"\nexec /usr/bin/git "$@"\n` }, w.bin);
+  const { ok } = await connect(w);
+  const contracts = [];
+  for (const file of ["a.txt", "b.txt"]) {
+    const contract = await ok("bind", { document: terms("true", file) });
+    w.commit({ [file]: "one\n" }, contract.worktree);
+    await ok("verify", { contracts: [contract.id] });
+    contracts.push(contract);
+  }
+  await ok("deliver", { contract: contracts[0].id });
+  const isFree = async () => {
+    const before = w.read("git.log", w.home);
+    await ok("status", {});
+    return w.read("git.log", w.home) === before;
+  };
+  const start = w.git(["rev-parse", "main"]);
+  const changes = [
+    () => w.commit({ "b.txt": "two\n" }, contracts[1].worktree),
+    () => w.commit({ "a.txt": "clash\n" }) && w.git(["pack-refs", "--all"]),
+    () => w.git(["reset", "-q", "--hard", start]) + w.git(["pack-refs", "--all"]),
+    () => w.ok(["debt", "add", "Another"]),
+    () => w.ok(["abandon", contracts[1].id]),
+  ];
+  for (const change of changes) {
+    await until(isFree);
+    const before = await ok("status", {});
+    await change();
+    const after = await ok("status", {});
+    expect(after).not.toEqual(before);
+    expect(after).toEqual(await w.ok(["status"]));
+  }
+});

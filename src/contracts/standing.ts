@@ -1,19 +1,24 @@
+import { basename } from "node:path";
 import type { Contract } from "../core/contract.ts";
 import { readTargets } from "../git/refs.ts";
+import { stampOf } from "../git/stamp.ts";
 import { worktreeHeads } from "../git/worktree.ts";
 import type { Repository } from "../store/project.ts";
-import { type Assessment, assess, assessOne } from "./assess.ts";
+import { type Assessment, assess, assessOne, waitingFor } from "./assess.ts";
 import { hasWorktree, offeredWork } from "./candidate.ts";
 import { type Receipt, receiptOf } from "./receipt.ts";
+
+/** Whether git has anything to say about where it stands. */
+function isTelling({ state, delivery, testimony }: Contract): boolean {
+  return state === "open" && (!!delivery || Object.keys(testimony).length > 0);
+}
 
 /**
  * Where many contracts stand, for a fixed number of git processes. That is too few to look inside worktrees, so an
  * undelivered contract is taken at its HEAD, with the uncommitted edits that were last captured there.
  */
 export async function assessAll(repo: Repository, all: Contract[]): Promise<Assessment[]> {
-  const telling = all.filter(
-    ({ state, delivery, testimony }) => state === "open" && (delivery || Object.keys(testimony).length > 0),
-  );
+  const telling = all.filter(isTelling);
   const [targets, heads] = await Promise.all([
     readTargets(repo, [...new Set(telling.map(({ target }) => target))]),
     telling.some(({ delivery }) => !delivery) ? worktreeHeads(repo) : undefined,
@@ -33,8 +38,31 @@ export async function assessAll(repo: Repository, all: Contract[]): Promise<Asse
   );
 }
 
+/** The last listing, so that a server can give it again with no git process. Nothing lands on its word. */
+let last: { key: string; assessments: Assessment[] } | undefined;
+
+function keyOf(repo: Repository, all: Contract[]): string | undefined {
+  const telling = all.filter(isTelling);
+  const branches = new Set(telling.map(({ target }) => `refs/heads/${target}`));
+  const heads = telling
+    .filter(({ delivery }) => !delivery)
+    .map(({ worktree }) => `worktrees/${basename(worktree)}/HEAD`);
+  const stamp = stampOf(repo, [...branches, ...heads]);
+  return stamp && stamp + JSON.stringify([repo.gitDir, all]);
+}
+
 export async function receiptsOf(repo: Repository, all: Contract[]): Promise<Receipt[]> {
-  return (await assessAll(repo, all)).map((assessment) => receiptOf(assessment.contract, assessment));
+  const key = keyOf(repo, all);
+  let assessments = last && last.key === key ? last.assessments : undefined;
+  if (!assessments) {
+    assessments = await assessAll(repo, all);
+    const isSound = !assessments.some(({ merged }) => merged?.error);
+    if (key && isSound && key === keyOf(repo, all)) last = { key, assessments };
+  }
+  // A copy, as the SDK hands receipts to code that may change them.
+  return structuredClone(
+    assessments.map((known) => receiptOf(known.contract, { ...known, waitingFor: waitingFor(repo, known.contract) })),
+  );
 }
 
 /** Where one contract stands, by its delivery or else by all that its worktree holds. */
