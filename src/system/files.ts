@@ -9,6 +9,7 @@ import {
   readFileSync,
   readSync,
   renameSync,
+  rmdirSync,
   rmSync,
   statSync,
   writeFileSync,
@@ -90,6 +91,10 @@ export function remove(path: string): void {
     makeWritable(path);
     rmSync(path, { recursive: true, force: true, maxRetries: 3 });
   }
+}
+
+export function removeIfEmpty(folder: string): void {
+  if (namesIn(folder).length === 0) ifPresent(() => rmdirSync(folder));
 }
 
 function makeWritable(path: string): void {

@@ -1,4 +1,5 @@
 import { currentStep } from "../../loop/advance.ts";
+import { oneTaskContract } from "../../setup/hosts/skills.ts";
 import { operation } from "../operation.ts";
 
 export default operation({
@@ -6,5 +7,8 @@ export default operation({
   effect: "write",
   callers: "worker",
   input: {},
-  run: (_input, context) => currentStep(context),
+  async run(_input, context) {
+    const step = await currentStep(context);
+    return { ...step, prompt: `${step.prompt}\n\n${oneTaskContract()}` };
+  },
 });

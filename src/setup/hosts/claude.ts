@@ -1,3 +1,7 @@
+import { lstatSync, realpathSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { userHome } from "../../store/project.ts";
+import { readJson, remove, removeIfEmpty, writeAtomic } from "../../system/files.ts";
 import { slashCommands } from "./commands.ts";
 import { type Host, hooksFile, mcpEntry, runHost, type Site } from "./host.ts";
 import { skillFiles } from "./skills.ts";
@@ -13,6 +17,23 @@ function plugin(site: Site, words: string[], harmless?: RegExp): Promise<string>
   // Claude's own project scope is committed, and the plugin names paths of this machine.
   const scope = site.scope === "global" ? "user" : "local";
   return runHost(site, ["claude", "plugin", ...words, "--scope", scope], harmless);
+}
+
+/** Takes out what Claude's installer leaves: empty tables, and the marketplace if others still use it. */
+function tidySettings(path: string): void {
+  const settings = readJson(path) as Record<string, Record<string, unknown> | undefined> | undefined;
+  if (!settings) return;
+  delete settings.extraKnownMarketplaces?.keiyaku;
+  for (const name of Object.keys(PLUGINS)) delete settings.enabledPlugins?.[`${name}@keiyaku`];
+  for (const table of ["enabledPlugins", "extraKnownMarketplaces"]) {
+    if (Object.keys(settings[table] ?? {}).length === 0) delete settings[table];
+  }
+  if (Object.keys(settings).length > 0 || lstatSync(path).isSymbolicLink()) {
+    writeAtomic(realpathSync(path), `${JSON.stringify(settings, null, 2)}\n`);
+  } else {
+    remove(path);
+    removeIfEmpty(dirname(path));
+  }
 }
 
 export default {
@@ -35,7 +56,7 @@ export default {
       ]),
     ]),
     "keiyaku/.mcp.json": { mcpServers: { keiyaku: mcpEntry() } },
-    "kkachi/hooks/hooks.json": hooksFile("claude", ["Stop"]),
+    "kkachi/hooks/hooks.json": hooksFile("claude", ["Stop", "UserPromptSubmit"]),
     ...skillFiles("keiyaku/skills", ["keiyaku"]),
     ...skillFiles("kkachi/skills", ["kkachi"]),
   }),
@@ -45,6 +66,15 @@ export default {
   },
   async uninstall(site) {
     for (const name of Object.keys(PLUGINS)) await plugin(site, ["uninstall", `${name}@keiyaku`], ABSENT);
-    await plugin(site, ["marketplace", "remove", "keiyaku"], ABSENT);
+    const config = resolve(site.cwd, site.env.CLAUDE_CONFIG_DIR || join(userHome(site), ".claude"));
+    // Removing the marketplace from one project would uninstall its plugins from every other.
+    if (site.alone) {
+      await plugin(site, ["marketplace", "remove", "keiyaku"], ABSENT);
+      for (const name of Object.keys(PLUGINS)) remove(join(config, "plugins/cache/keiyaku", name));
+      removeIfEmpty(join(config, "plugins/cache/keiyaku"));
+    }
+    tidySettings(
+      site.scope === "global" ? join(config, "settings.json") : join(site.cwd, ".claude/settings.local.json"),
+    );
   },
 } satisfies Host;

@@ -1,10 +1,10 @@
-import { rmdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Context } from "../../core/context.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import { asRefusal, Refusal, usage } from "../../core/refusal.ts";
 import { locate } from "../../store/project.ts";
-import { namesIn, readJson, remove, writeAtomic } from "../../system/files.ts";
+import { readJson, remove, removeIfEmpty, writeAtomic } from "../../system/files.ts";
 import { findProgram } from "../../system/programs.ts";
 import type { Host, Scope, Site } from "./host.ts";
 import { hosts } from "./table.ts";
@@ -35,8 +35,9 @@ interface Places {
 
 function placesOf(folder: string, place: string): Places & { alone: boolean } {
   const path = `${folder}.json`;
+  // Projects that have since been deleted are forgotten.
   const known = (readJson(path) ?? []) as string[];
-  const others = known.filter((each) => each !== place);
+  const others = known.filter((each) => each !== place && (each === "global" || existsSync(each)));
   const set = (here: boolean): void => {
     if (here || others.length > 0) {
       writeAtomic(path, JSON.stringify(here ? [...others, place] : others));
@@ -44,7 +45,7 @@ function placesOf(folder: string, place: string): Places & { alone: boolean } {
     }
     remove(folder);
     remove(path);
-    if (namesIn(dirname(folder)).length === 0) rmdirSync(dirname(folder));
+    removeIfEmpty(dirname(folder));
   };
   return { here: known.includes(place), alone: others.length === 0, set };
 }

@@ -17,6 +17,12 @@ export function skillBody(name: Skill): string {
     .trimEnd();
 }
 
+/** The last section of Kkachi's skill, for an agent that has not loaded it. */
+export function oneTaskContract(): string {
+  const body = skillBody("kkachi");
+  return body.slice(body.lastIndexOf("\n### ") + 1);
+}
+
 /** Tells an agent how to start a program that may not be on its PATH. */
 export function launchNote(name: Skill): string {
   return `If \`${name}\` is not on PATH, write this in its place: ${ownCommand(name)}`;
