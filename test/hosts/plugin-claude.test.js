@@ -15,7 +15,8 @@ pluginSuite("claude", {
     w.write({ ".claude/settings.local.json": OWN });
   },
   settings: (w) => [w.read(".claude/settings.json", w.home), w.read(".claude/settings.local.json")].map(JSON.parse),
-  leftovers: /^home\/(\.claude\/(projects|backups)|\.cache)\//,
+  // Claude counts each plugin's uses in .claude.json.
+  leftovers: /^home\/(\.claude\/(projects|backups)\/|\.cache\/|\.claude\.json$)/,
 });
 
 test("uninstalling from one project leaves another's plugin working", async () => {

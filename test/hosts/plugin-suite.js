@@ -72,7 +72,7 @@ export function pluginSuite(name, { scopes, converse, loop = "/kkachi:loop", too
       const w = await pluginWorld(name);
       await host.prepare?.(w, scope);
       const before = host.settings(w, scope);
-      const status = () => w.git(["status", "--porcelain", "--ignored", "--", ":!.kkachi", ":!*.txt"]);
+      const status = () => w.git(["ls-files", "--others", "--modified", "--", ":!.kkachi", ":!*.txt"]);
       const untracked = status();
       const succeed = async (args) => {
         const { code, out, err } = await w.keiyaku(args);
@@ -97,7 +97,9 @@ export function pluginSuite(name, { scopes, converse, loop = "/kkachi:loop", too
       const offered = JSON.stringify(w.model.requests.map(({ body }) => body));
       expect(offered.includes("Delegate coding work to other agents"), "the keiyaku skill").toBe(true);
       expect(offered.includes("Work through a ranked task list"), "the kkachi skill").toBe(true);
-      expect(w.model.requests.flatMap(({ tools }) => tools)).toContainEqual(expect.stringMatching(tool));
+      // A host that defers tools names them in the text.
+      const words = w.model.requests.flatMap(({ tools, text }) => [...tools, ...(text.match(/\bmcp_\S+/g) ?? [])]);
+      expect([...new Set(words)]).toContainEqual(expect.stringMatching(tool));
 
       await succeed(["uninstall", name, `--${scope}`]);
       expect(host.settings(w, scope)).toEqual(before);

@@ -25,7 +25,12 @@ export interface Outcome {
   notes: string[];
 }
 
-type Step = (host: Host, site: Site, places: Places) => Promise<Pick<Outcome, "state" | "notes">>;
+type Result = Pick<Outcome, "state" | "notes">;
+
+interface Step {
+  needsProgram: boolean;
+  take(host: Host, site: Site, places: Places, present: boolean): Promise<Result>;
+}
 
 /** Where a host has the plugin: `global`, or the roots of projects. The last to leave takes the folder with it. */
 interface Places {
@@ -50,34 +55,44 @@ function placesOf(folder: string, place: string): Places & { alone: boolean } {
   return { here: known.includes(place), alone: others.length === 0, set };
 }
 
-export const install: Step = async (host, site, places) => {
-  const files = Object.entries(host.files(site));
-  // Recorded first, so that uninstall can undo an installation that failed half-way.
-  places.set(true);
-  remove(site.folder);
-  for (const [path, content] of files) {
-    writeAtomic(
-      join(site.folder, path),
-      typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`,
-    );
-  }
-  return { state: "installed", notes: (await host.install(site)) ?? [] };
+export const install: Step = {
+  needsProgram: true,
+  async take(host, site, places) {
+    const files = Object.entries(host.files(site));
+    // Recorded first, so that uninstall can undo an installation that failed half-way.
+    places.set(true);
+    remove(site.folder);
+    for (const [path, content] of files) {
+      writeAtomic(
+        join(site.folder, path),
+        typeof content === "string" ? content : `${JSON.stringify(content, null, 2)}\n`,
+      );
+    }
+    return { state: "installed", notes: (await host.install(site)) ?? [] };
+  },
 };
 
-export const uninstall: Step = async (host, site, places) => {
-  if (!places.here) {
-    const elsewhere = site.alone ? [] : ["It is installed in another scope or project."];
-    return {
-      state: "skipped",
-      notes: [`It is not installed ${site.scope === "global" ? "globally" : "here"}.`, ...elsewhere],
-    };
-  }
-  await host.uninstall(site);
-  places.set(false);
-  return { state: "removed", notes: [] };
+export const uninstall: Step = {
+  needsProgram: false,
+  async take(host, site, places, present) {
+    if (!places.here) {
+      const elsewhere = site.alone ? [] : ["It is installed in another scope or project."];
+      return {
+        state: "skipped",
+        notes: [`It is not installed ${site.scope === "global" ? "globally" : "here"}.`, ...elsewhere],
+      };
+    }
+    if (present) await host.uninstall(site);
+    places.set(false);
+    return { state: "removed", notes: present ? [] : [`${host.title} is not on PATH, so its own settings were left.`] };
+  },
 };
 
-async function choose(request: Request, { env }: Context): Promise<{ name: string; host: Host; unfit?: string }[]> {
+async function choose(
+  request: Request,
+  { env }: Context,
+  step: Step,
+): Promise<{ name: string; host: Host; unfit?: string }[]> {
   const known = Object.keys(hosts);
   const named = [...(request.hosts ?? []), ...(request.target ?? [])].map((name) => name.toLowerCase());
   const all = request.all || named.includes("all");
@@ -90,7 +105,9 @@ async function choose(request: Request, { env }: Context): Promise<{ name: strin
   for (const [name, load] of Object.entries(hosts).filter(([name]) => all || named.includes(name))) {
     const host = (await load()).default;
     const asked = (["project", "global"] as const).find((scope) => request[scope] && !host.scopes.includes(scope));
-    const unfit = asked ? `${host.title} has no ${asked} scope.` : !findProgram(env, name) && `${name} is not on PATH.`;
+    const unfit = asked
+      ? `${host.title} has no ${asked} scope.`
+      : step.needsProgram && !findProgram(env, name) && `${name} is not on PATH.`;
     if (unfit && named.includes(name)) throw new Refusal("host-unfit", unfit, { about: [name] });
     chosen.push({ name, host, ...(unfit && { unfit }) });
   }
@@ -101,7 +118,7 @@ async function choose(request: Request, { env }: Context): Promise<{ name: strin
 export async function eachHost(request: Request, context: Context, step: Step): Promise<{ hosts: Outcome[] }> {
   const { home, root } = locate(context);
   const outcomes: Outcome[] = [];
-  for (const { name, host, unfit } of await choose(request, context)) {
+  for (const { name, host, unfit } of await choose(request, context, step)) {
     const folder = join(home, "plugins", name);
     const at = (scope: Scope): ReturnType<typeof placesOf> => placesOf(folder, scope === "global" ? scope : root);
     const asked = (["project", "global"] as const).find((scope) => request[scope]);
@@ -110,10 +127,17 @@ export async function eachHost(request: Request, context: Context, step: Step): 
     const places = at(scope);
     const result = unfit
       ? { state: "skipped" as const, notes: [unfit] }
-      : await step(host, { ...context, cwd: root, scope, folder, alone: places.alone }, places).catch((error) => {
-          context.signal.throwIfAborted();
-          return { state: "failed" as const, notes: [asRefusal(error).message] };
-        });
+      : await step
+          .take(
+            host,
+            { ...context, cwd: root, scope, folder, alone: places.alone },
+            places,
+            !!findProgram(context.env, name),
+          )
+          .catch((error) => {
+            context.signal.throwIfAborted();
+            return { state: "failed" as const, notes: [asRefusal(error).message] };
+          });
     outcomes.push({ host: name, title: host.title, scope, ...result });
   }
   return { hosts: outcomes };
