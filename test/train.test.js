@@ -161,3 +161,13 @@ test("members that each add a test share the run with those put back, and one th
   await honest("f");
   expect((await w.train()).names).toEqual(["gutted"]);
 });
+
+test("members that fail their own checks are set aside without bisecting", async () => {
+  const w = yard();
+  for (const name of "abcdefgh") await w.add(name, `test -e ${"bdfh".includes(name) ? "missing-" : ""}${name}`);
+  const { names, runs, left } = await w.train();
+  expect(names).toEqual([..."bdfh"]);
+  expect(left.flatMap(statuses)).toEqual(Array(4).fill("unsatisfied"));
+  // Each check on the top, each failure alone, and the good ones again.
+  expect(runs).toBe(8 + 4 + 4);
+});

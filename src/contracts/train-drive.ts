@@ -1,4 +1,5 @@
 import { batchSize, bisect } from "../core/bisect.ts";
+import { gatingChecks } from "../core/gates.ts";
 import { readTarget, type Target } from "../git/refs.ts";
 import { knownHealth, redTargetReason } from "./baseline.ts";
 import { contractById } from "./find.ts";
@@ -24,12 +25,20 @@ interface Progress {
 export async function drive(train: Train, branch: string, ids: string[]): Promise<void> {
   const { repo } = train;
   const culprits: Culprit[] = [];
+  const loners: Culprit[] = [];
   train.carried.clear();
   let [queue, decided, idle] = [ids, 0, 0];
   while (queue.length > 0 && idle <= MOST_MOVES) {
     const target = await readTarget(repo, branch);
     const size = batchSize(decided, culprits.length);
     const { cars, later } = await stackCars(repo, target, queue.slice(0, size));
+    const ousted = await failingAlone(train, target, cars);
+    if (ousted.length > 0) {
+      const gone = new Set(ousted.map(({ car }) => car.contract.id));
+      queue = queue.filter((id) => !gone.has(id));
+      loners.push(...ousted);
+      continue;
+    }
     const { done, culprit } = await decide(train, target, cars);
     if (culprit) culprits.push(culprit);
     const next = [...cars.slice(done).map(({ contract }) => contract.id), ...later, ...queue.slice(size)];
@@ -38,7 +47,24 @@ export async function drive(train: Train, branch: string, ids: string[]): Promis
     queue = next;
   }
   for (const id of queue) hold(repo, contractById(repo, id), `${branch} kept moving while the checks ran.`);
-  if (culprits.length <= MOST_RESTATED) for (const culprit of culprits) await restate(train, culprit);
+  const blamed = [...loners, ...culprits];
+  if (blamed.length <= MOST_RESTATED) for (const culprit of blamed) await restate(train, culprit);
+}
+
+/** A check that only one member has most often fails by that member's fault, which one run shows without bisecting. */
+async function failingAlone(train: Train, target: Target, cars: Car[]): Promise<Culprit[]> {
+  const found = new Map<string, Culprit>();
+  for (const failure of cars.length > 1 ? failed(await resultsOn(train, cars)) : []) {
+    const { id, name } = failure.check;
+    const [owner, other] = cars.filter(({ contract }) => gatingChecks(contract).some((check) => check.id === id));
+    if (!owner || other || name !== undefined || train.carried.has(id) || found.has(owner.contract.id)) continue;
+    const [car] = (await stackCars(train.repo, target, [owner.contract.id])).cars;
+    const failures = car ? failed(await resultsOn(train, [car], [failure])) : [];
+    if (!car || failures.length === 0 || changedSinceStacked(train.repo, car)) continue;
+    await blame(train, car, failures);
+    found.set(owner.contract.id, { car, failures });
+  }
+  return [...found.values()];
 }
 
 /** Lands the green bottom of one batch, and blames the car that turns it red. */
