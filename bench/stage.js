@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PROGRAM = fileURLToPath(new URL("../dist/keiyaku.cjs", import.meta.url));
+const DIST = fileURLToPath(new URL("../dist", import.meta.url));
 const FILES = 200;
 
 /** A scratch HOME and repository for one scenario, with ways to time and count what it runs there. */
@@ -36,8 +36,8 @@ export function makeStage() {
   /** Adds up the time and output of the `keiyaku` commands that `sample` runs, and of nothing else. */
   const measure = (sample, node = process.execPath, more = {}) => {
     const total = { ms: 0, bytes: 0 };
-    sample((args, options) => {
-      const { out, ms } = run(node, [PROGRAM, ...args], { env: { ...env, ...more }, ...options });
+    sample((args, { program = "keiyaku", ...options } = {}) => {
+      const { out, ms } = run(node, [join(DIST, `${program}.cjs`), ...args], { env: { ...env, ...more }, ...options });
       total.ms += ms;
       total.bytes += Buffer.byteLength(out);
       return args.includes("--json") ? JSON.parse(out) : out;

@@ -2,4 +2,6 @@ import type { Host } from "./host.ts";
 
 export const hosts: Record<string, () => Promise<{ default: Host }>> = {
   claude: () => import("./claude.ts"),
+  codex: () => import("./codex.ts"),
+  gemini: () => import("./gemini.ts"),
 };
