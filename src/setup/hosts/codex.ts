@@ -1,8 +1,8 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { text } from "node:stream/consumers";
-import type { Message } from "../../workers/providers/codex-messages.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { startJob } from "../../system/process.ts";
+import type { Message } from "../../workers/providers/codex-messages.ts";
 import { openExchange } from "../../workers/providers/exchange.ts";
 import { slashCommands } from "./commands.ts";
 import { type Host, hooksFile, mcpEntry, runHost, type Site } from "./host.ts";
@@ -64,7 +64,8 @@ function distrust(site: Site): Promise<void> {
     const { config } = await ask<{ config: { hooks?: { state?: object } } }>("config/read", {});
     const keys = Object.keys(config.hooks?.state ?? {});
     const ours = keys.filter((key) => key.startsWith(`${PLUGIN}:`));
-    const paths = ours.length === keys.length ? ["hooks.state"] : ours.map((key) => `hooks.state.${JSON.stringify(key)}`);
+    const paths =
+      ours.length === keys.length ? ["hooks.state"] : ours.map((key) => `hooks.state.${JSON.stringify(key)}`);
     const edits = paths.map((keyPath) => ({ keyPath, mergeStrategy: "replace", value: null }));
     if (ours.length > 0) await ask("config/batchWrite", { edits });
   });
