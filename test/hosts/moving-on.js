@@ -11,7 +11,7 @@ export function movingOn(name, { prepare, converse, resume }) {
     expect((await w.keiyaku(["install", name])).code).toBe(0);
     const state = () => JSON.parse(w.read(".kkachi/state.json"));
     w.model.script = inOrder(
-      { shell: `node '${join(inject("packed"), "dist/kkachi.cjs")}' setup Goal` },
+      { shell: `node "${join(inject("packed"), "dist/kkachi.cjs")}" setup Goal` },
       { status: 400 },
     );
     await converse(w, "Start a loop");

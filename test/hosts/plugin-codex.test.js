@@ -14,6 +14,9 @@ function prepare(w) {
 pluginSuite("codex", {
   scopes: ["global"],
   loop: "$keiyaku:kkachi-loop",
+  // Codex puts a server's tools in a namespace, and lists skills by name alone.
+  tool: /^debt_next$/,
+  skills: ["- keiyaku:keiyaku:", "- keiyaku:kkachi:"],
   converse: exec,
   prepare,
   settings: (w) => w.read(CONFIG, w.home),

@@ -7,6 +7,7 @@ import { hostWorld } from "./hosts.js";
 const TASKS = ["one", "two", "three"].map((id, at) => ({ id, title: `Write ${id}.txt`, priority: 9 - at * 3 }));
 /** A shell that saw this unquoted would leave a file named `pwned`. */
 export const GOAL = "Finish it's $(touch pwned) !`touch pwned` work";
+const SKILLS = ["Delegate coding work to other agents", "Work through a ranked task list"];
 const OTHER = "An unrelated question";
 
 /** Resolves to `{ code, out, err }`. */
@@ -61,6 +62,7 @@ function filesUnder(folder) {
  *
  * - `converse(w, prompt)` holds a new conversation until the agent stops. `runProgram` helps.
  * - `loop` is the slash command, and `tool` matches the name of Keiyaku's status tool as the model sees it.
+ * - `skills` are the texts that show that the model is offered each skill.
  * - `prepare(w, scope)` gives the user settings of their own.
  * - `settings(w, scope)` reads the host's settings, which uninstalling must leave as they were.
  * - `leftovers` matches the paths, from the world's base, of the host's own logs and transcripts, which may name us.
@@ -95,8 +97,7 @@ export function pluginSuite(name, { scopes, converse, loop = "/kkachi:loop", too
       });
       expect(existsSync(join(w.root, "pwned"))).toBe(false);
       const offered = JSON.stringify(w.model.requests.map(({ body }) => body));
-      expect(offered.includes("Delegate coding work to other agents"), "the keiyaku skill").toBe(true);
-      expect(offered.includes("Work through a ranked task list"), "the kkachi skill").toBe(true);
+      for (const skill of host.skills ?? SKILLS) expect(offered.includes(skill), skill).toBe(true);
       // A host that defers tools names them in the text.
       const words = w.model.requests.flatMap(({ tools, text }) => [...tools, ...(text.match(/\bmcp_\S+/g) ?? [])]);
       expect([...new Set(words)]).toContainEqual(expect.stringMatching(tool));
