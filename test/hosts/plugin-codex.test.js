@@ -2,7 +2,7 @@ import { movingOn } from "./moving-on.js";
 import { pluginSuite, runProgram } from "./plugin-suite.js";
 
 const CONFIG = ".codex/config.toml";
-const OWN = `[hooks.state."mine:stop:0:0"]\ntrusted_hash = "sha256:0"\n`;
+const OWN = `\n[hooks.state]\n[hooks.state."mine:stop:0:0"]\ntrusted_hash = "sha256:0"\n`;
 const exec = (w, input, more = []) =>
   runProgram(w, ["codex", "exec", "-s", "workspace-write", "-c", "approval_policy=never", ...more, "-"], { input });
 
