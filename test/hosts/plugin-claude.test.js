@@ -15,11 +15,11 @@ pluginSuite("claude", {
     w.write({ ".claude/settings.local.json": OWN });
   },
   settings: (w) => [w.read(".claude/settings.json", w.home), w.read(".claude/settings.local.json")].map(JSON.parse),
-  // Claude counts each plugin's uses in .claude.json.
+  // Claude lists every uninstalled plugin under declinedPlugins in .claude.json.
   leftovers: /^home\/(\.claude\/(projects|backups)\/|\.cache\/|\.claude\.json$)/,
 });
 
-test("uninstalling from one project leaves another's plugin working", async () => {
+test("uninstalling from one project leaves another's plugin working, and can be undone", async () => {
   const w = await pluginWorld("claude");
   const other = join(w.base, "other");
   w.git(["init", "-q", other]);
@@ -27,7 +27,9 @@ test("uninstalling from one project leaves another's plugin working", async () =
   expect((await w.kkachi(["uninstall", "--target", "claude"])).out).toContain("removed (project)");
   expect(existsSync(join(w.root, ".claude"))).toBe(false);
   for (const cwd of [w.root, other]) await converse(w, "Hello", { cwd });
-  expect(w.model.requests.map(({ text }) => text.includes("keiyaku:keiyaku"))).toEqual([false, true]);
+  await w.keiyaku(["install", "claude", "--project"]);
+  await converse(w, "Hello");
+  expect(w.model.requests.map(({ text }) => text.includes("keiyaku:keiyaku"))).toEqual([false, true, true]);
 }, 120_000);
 
 test("a worker that Keiyaku starts is not caught by a loop that its transcript names", async () => {
