@@ -1,0 +1,1 @@
+export { extension } from "../../hosts/pi.ts";
