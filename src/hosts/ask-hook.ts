@@ -8,19 +8,24 @@ export interface Stop {
   interrupted?: boolean;
 }
 
+/** The next prompt, or else perhaps what to tell the user about the end of their loop. */
+export interface Answer {
+  prompt?: string;
+  message?: string;
+}
+
 /**
- * The loop's next prompt for a conversation that has stopped, if it is to go on. The hook gets a process of its own
+ * What the loop does now that a conversation has stopped. The hook gets a process of its own
  * under `node`, because a host may run on Bun.
  */
-export async function askHook(node: string, host: "opencode" | "pi", stop: Stop): Promise<string | undefined> {
+export async function askHook(node: string, host: "opencode" | "pi", stop: Stop): Promise<Answer> {
   const { exit, stdout, stderr } = await capture([node, join(__dirname, "hook.cjs"), host], {
     cwd: stop.cwd,
     env: process.env,
     input: JSON.stringify(stop),
   });
   if (!succeeded(exit)) throw new Error(stderr.trim() || `Keiyaku's hook ${describeExit(exit)}.`);
-  const answer: { go: boolean; prompt?: string } = JSON.parse(stdout.toString());
-  return answer.go ? answer.prompt : undefined;
+  return JSON.parse(stdout.toString());
 }
 
 /** Whether a slash command only looks at things, so that a user who runs it has not moved on. */

@@ -1,6 +1,6 @@
 // The OpenCode plugin. The types are the parts of OpenCode's interface that it uses.
 import { asRefusal } from "../core/refusal.ts";
-import { askHook, onlyLooks, textOf } from "./ask-hook.ts";
+import { askHook, onlyLooks, type Stop, textOf } from "./ask-hook.ts";
 
 interface Part {
   type: string;
@@ -17,10 +17,16 @@ interface Choices {
 
 interface Client {
   session: {
-    messages(request: object): Promise<{ data?: { info: { role: string; error?: { name: string } }; parts: Part[] }[] }>;
-    promptAsync(request: { path: { id: string }; body: Choices & { parts: Part[] }; throwOnError: true }): Promise<unknown>;
+    messages(
+      request: object,
+    ): Promise<{ data?: { info: { role: string; error?: { name: string } }; parts: Part[] }[] }>;
+    promptAsync(request: {
+      path: { id: string };
+      body: Choices & { parts: Part[] };
+      throwOnError: true;
+    }): Promise<unknown>;
   };
-  tui: { showToast(request: { body: { message: string; variant: "error" } }): Promise<unknown> };
+  tui: { showToast(request: { body: { message: string; variant: "info" } }): Promise<unknown> };
 }
 
 interface Config {
@@ -36,9 +42,14 @@ type Additions = Pick<Config, "mcp" | "command"> & { skills: string; rules: stri
 interface Hooks {
   config(config: Config): Promise<void>;
   "shell.env"(input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void>;
-  "command.execute.before"(input: { command: string; sessionID: string }): Promise<void>;
+  "command.execute.before"(
+    input: { command: string; sessionID: string; arguments: string },
+    output: { parts: Part[] },
+  ): Promise<void>;
   "chat.message"(input: Choices & { sessionID: string }, output: { parts: Part[] }): Promise<void>;
-  event(input: { event: { type: string; properties: { sessionID?: string; error?: { name: string } } } }): Promise<void>;
+  event(input: {
+    event: { type: string; properties: { sessionID?: string; error?: { name: string } } };
+  }): Promise<void>;
 }
 
 /** The turn that a conversation is in. */
@@ -51,17 +62,31 @@ interface Turn {
 
 const ABORTED = "MessageAbortedError";
 
-export function plugin(node: string, additions: Additions, { client, directory }: { client: Client; directory: string }): Hooks {
+export function plugin(
+  node: string,
+  additions: Additions,
+  { client, directory }: { client: Client; directory: string },
+): Hooks {
   const turns = new Map<string, Turn>();
   /** Conversations whose next message is not the user moving on. */
   const expected = new Set<string>();
 
-  async function report(error: unknown): Promise<void> {
-    await client.tui.showToast({ body: { message: `Kkachi: ${asRefusal(error).message}`, variant: "error" } });
+  async function say(message: string): Promise<void> {
+    await client.tui.showToast({ body: { message: `Kkachi: ${message}`, variant: "info" } });
+  }
+
+  function report(error: unknown): Promise<void> {
+    return say(asRefusal(error).message);
+  }
+
+  async function ask(id: string, more: Partial<Stop>): Promise<string | undefined> {
+    const { prompt, message } = await askHook(node, "opencode", { session_id: id, cwd: directory, ...more });
+    if (message) await say(message);
+    return prompt;
   }
 
   async function interrupt(id: string): Promise<void> {
-    await askHook(node, "opencode", { session_id: id, cwd: directory, interrupted: true });
+    await ask(id, { interrupted: true });
   }
 
   async function goOn(id: string, turn: Turn): Promise<void> {
@@ -69,8 +94,7 @@ export function plugin(node: string, additions: Additions, { client, directory }
     if (turn.aborted || last?.info.error?.name === ABORTED) return interrupt(id);
     // A model that fails would use up every iteration.
     if (last?.info.role !== "assistant" || last.info.error) return;
-    const stop = { session_id: id, cwd: directory, last_assistant_message: textOf(last.parts) };
-    const text = await askHook(node, "opencode", stop);
+    const text = await ask(id, { last_assistant_message: textOf(last.parts) });
     if (text === undefined || turns.get(id) !== turn) return;
     expected.add(id);
     const body = { ...turn.choices, parts: [{ type: "text", text }] };
@@ -87,7 +111,8 @@ export function plugin(node: string, additions: Additions, { client, directory }
     async "shell.env"({ sessionID }, { env }): Promise<void> {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID;
     },
-    async "command.execute.before"({ command, sessionID }): Promise<void> {
+    async "command.execute.before"({ command, sessionID, arguments: words }, { parts }): Promise<void> {
+      if (command === "kkachi-loop" && parts[0]) parts[0].text += `\n\n${words}`;
       if (onlyLooks(command)) expected.add(sessionID);
     },
     async "chat.message"({ sessionID, agent, model, variant }, { parts }): Promise<void> {

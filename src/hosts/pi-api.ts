@@ -56,7 +56,10 @@ interface Events {
 }
 
 export interface Pi {
-  on<Name extends keyof Events>(name: Name, handler: (event: Events[Name], context: PiContext) => Promise<unknown>): void;
+  on<Name extends keyof Events>(
+    name: Name,
+    handler: (event: Events[Name], context: PiContext) => Promise<unknown>,
+  ): void;
   registerTool(tool: Tool): void;
   registerMcpServer(name: string, server: object): void;
   registerCommand(

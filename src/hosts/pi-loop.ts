@@ -4,8 +4,10 @@ import type { Pi, PiContext } from "./pi-api.ts";
 const SUMMARY = "The context was cleared for the next task of a Kkachi loop. Earlier work is in the files.";
 
 export function registerLoop(pi: Pi, node: string): void {
-  function ask({ cwd, sessionManager }: PiContext, more: Partial<Stop>): Promise<string | undefined> {
-    return askHook(node, "pi", { session_id: sessionManager.getSessionId(), cwd, ...more });
+  async function ask({ cwd, sessionManager, ui }: PiContext, more: Partial<Stop>): Promise<string | undefined> {
+    const { prompt, message } = await askHook(node, "pi", { session_id: sessionManager.getSessionId(), cwd, ...more });
+    if (message) ui.notify(`Kkachi: ${message}`, "info");
+    return prompt;
   }
 
   pi.on("input", async ({ text, source }, context) => {

@@ -2,6 +2,7 @@
 import { plain } from "../core/plain.ts";
 import { asRefusal } from "../core/refusal.ts";
 import { Keiyaku } from "../index.ts";
+import { inputSchemaOf } from "../operations/json-schema.ts";
 import { renderRefusal } from "../text/layout.ts";
 import { keiyaku, loadVerb, type Verb } from "../text/programs.ts";
 import type { Pi, Tool, ToolResult, Widths } from "./pi-api.ts";
@@ -31,7 +32,7 @@ function toolOf(name: (typeof NATIVE)[number], { operation, render }: Verb): Too
     name: `akuma_${name}`,
     label: `Keiyaku ${name}`,
     description: `${operation.summary}.`,
-    parameters: inputSchema(operation),
+    parameters: inputSchemaOf(operation),
     annotations: { readOnlyHint: operation.effect === "read", destructiveHint: operation.effect === "destructive" },
     async execute(_id, input, signal, update, { cwd }): Promise<ToolResult> {
       const steps: string[] = [];

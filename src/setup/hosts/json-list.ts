@@ -32,8 +32,9 @@ function cut(text: string, node: Node): string {
   const previous = siblings[siblings.indexOf(node) - 1];
   const comma = commaAfter(node) ?? (previous && commaAfter(previous));
   const before = text.slice(0, node.offset);
+  const gap = before.slice(previous ? previous.offset + previous.length : node.parent?.offset);
   // After a comment, the line break is what ends it.
-  const start = before.trimEnd().split("\n").at(-1)?.includes("//") ? before : before.trimEnd();
+  const start = gap.includes("//") ? before : before.trimEnd();
   const end = node.offset + node.length;
   if (comma === undefined) return start + text.slice(end);
   if (comma >= end) return start + text.slice(end, comma) + text.slice(comma + 1);

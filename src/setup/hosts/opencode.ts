@@ -30,7 +30,8 @@ function entryOf({ folder, env: { HOME } }: Site): string {
 }
 
 function additions({ folder }: Site): object {
-  const commands = slashCommands("opencode", "$ARGUMENTS");
+  // OpenCode would run any !`…` in the user's words. This placeholder takes none of them, and the plugin adds them.
+  const commands = slashCommands("opencode", "$999999");
   return {
     mcp: { keiyaku: { type: "local", command: ownArgv("keiyaku", "mcp") } },
     command: Object.fromEntries(

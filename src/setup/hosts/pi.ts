@@ -1,10 +1,17 @@
+import { Refusal } from "../../core/refusal.ts";
 import { slashCommands } from "./commands.ts";
 import { type Host, mcpEntry, runHost, type Site } from "./host.ts";
 import { skillFiles } from "./skills.ts";
 import { stubHead } from "./stub.ts";
 
 async function manage(site: Site, verb: string, harmless?: RegExp): Promise<void> {
-  await runHost(site, ["pi", verb, site.folder, ...(site.scope === "project" ? ["--local"] : [])], harmless);
+  try {
+    await runHost(site, ["pi", verb, site.folder, ...(site.scope === "project" ? ["--local"] : [])], harmless);
+  } catch (error) {
+    // Trust lets Pi run the project's code, so it is the user's to give.
+    if (!/not trusted/.test(String(error))) throw error;
+    throw new Refusal("host-failed", "Pi does not trust this project. Run /trust in Pi here, then try again.");
+  }
 }
 
 export default {
