@@ -15,11 +15,14 @@ interface Choices {
   variant?: string | undefined;
 }
 
+interface Message {
+  info: { id: string; role: string; finish?: string; time: { completed?: number }; error?: { name: string } };
+  parts: Part[];
+}
+
 interface Client {
   session: {
-    messages(
-      request: object,
-    ): Promise<{ data?: { info: { role: string; error?: { name: string } }; parts: Part[] }[] }>;
+    messages(request: object): Promise<{ data?: Message[] }>;
     promptAsync(request: {
       path: { id: string };
       body: Choices & { parts: Part[] };
@@ -56,11 +59,16 @@ interface Hooks {
 interface Turn {
   choices: Choices;
   aborted?: boolean;
-  /** OpenCode may report one stop twice. */
-  over?: boolean;
+  /** The last reply that the loop heard, since OpenCode may report one stop twice. */
+  heard?: string | undefined;
 }
 
 const ABORTED = "MessageAbortedError";
+
+/** Not a failure, which would use up every iteration and is reported before it is stored, nor a refused tool call. */
+function isAnswer({ info }: Message): boolean {
+  return info.role === "assistant" && Boolean(info.time.completed) && !info.error && info.finish !== "tool-calls";
+}
 
 export function plugin(
   node: string,
@@ -92,8 +100,8 @@ export function plugin(
   async function goOn(id: string, turn: Turn): Promise<void> {
     const last = (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1);
     if (turn.aborted || last?.info.error?.name === ABORTED) return interrupt(id);
-    // A model that fails would use up every iteration.
-    if (last?.info.role !== "assistant" || last.info.error) return;
+    if (!last || !isAnswer(last) || turn.heard === last.info.id) return;
+    turn.heard = last.info.id;
     const text = await ask(id, { last_assistant_message: textOf(last.parts) });
     if (text === undefined || turns.get(id) !== turn) return;
     expected.add(id);
@@ -116,7 +124,7 @@ export function plugin(
       if (onlyLooks(command)) expected.add(sessionID);
     },
     async "chat.message"({ sessionID, agent, model, variant }, { parts }): Promise<void> {
-      turns.set(sessionID, { choices: { agent, model, variant } });
+      turns.set(sessionID, { choices: { agent, model, variant }, heard: turns.get(sessionID)?.heard });
       if (expected.delete(sessionID) || parts.every(({ synthetic }) => synthetic)) return;
       await interrupt(sessionID).catch(report);
     },
@@ -126,9 +134,7 @@ export function plugin(
       if (!turn) return;
       if (type === "session.deleted") turns.delete(sessionID);
       if (type === "session.error" && error?.name === ABORTED) turn.aborted = true;
-      if (type !== "session.idle" || turn.over) return;
-      turn.over = true;
-      await goOn(sessionID, turn).catch(report);
+      if (type === "session.idle") await goOn(sessionID, turn).catch(report);
     },
   };
 }
