@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "rolldown";
+import { declarations } from "./declarations.js";
 
 // Node starts the files in bin/, which load those in entries/ through src/cli/loader.ts.
 const entries = ["src/cli/bin", "src/cli/entries"].flatMap((folder) =>
@@ -32,6 +33,8 @@ cpSync("skills", "dist/skills", { recursive: true });
 
 execFileSync(process.execPath, ["dist/generate.cjs"], { stdio: "inherit" });
 rmSync("dist/generate.cjs");
+writeFileSync("dist/index.d.cts", declarations(JSON.parse(readFileSync("dist/sdk-help.json", "utf8"))));
+rmSync("dist/sdk-help.json");
 writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(output));
 
 function licences(chunks) {

@@ -6,8 +6,7 @@ import { fleetOperations } from "../operations/fleet/table.ts";
 import { kkachiOperations } from "../operations/kkachi/table.ts";
 import { projectOperations } from "../operations/project/table.ts";
 import { workerOperations } from "../operations/workers/table.ts";
-import type { RunEvent } from "./events.ts";
-import { type CallOptions, clientOf, type InputOf, type Methods, type Options } from "./methods.ts";
+import { clientOf, type InputOf, type Methods, type Options, type RunOptions } from "./methods.ts";
 
 const verbs = { ...projectOperations, ...fleetOperations, ...contractOperations, ...workerOperations };
 
@@ -15,9 +14,9 @@ type RunInput = InputOf<typeof verbs.run>;
 
 /** Narrows `run`, whose events have known fields and whose result depends on `dryRun`. */
 interface Runs {
-  run(input: RunInput & { dryRun: true }, options?: CallOptions<RunEvent>): Promise<Preview>;
-  run(input?: RunInput & { dryRun?: false }, options?: CallOptions<RunEvent>): Promise<RunReport>;
-  run(input?: RunInput, options?: CallOptions<RunEvent>): Promise<RunReport | Preview>;
+  run(input: RunInput & { dryRun: true }, options?: RunOptions): Promise<Preview>;
+  run(input?: RunInput & { dryRun?: false }, options?: RunOptions): Promise<RunReport>;
+  run(input?: RunInput, options?: RunOptions): Promise<RunReport | Preview>;
 }
 
 /** The debt ledger. It needs no git. */

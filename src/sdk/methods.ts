@@ -4,6 +4,7 @@ import type * as v from "valibot";
 import type { Context, Env, Progress } from "../core/context.ts";
 import { asRefusal } from "../core/refusal.ts";
 import { invoke, type ResultOf, type Table } from "../operations/operation.ts";
+import type { RunEvent } from "./events.ts";
 
 export interface Options {
   /** A folder of the project (default: the current one). */
@@ -12,12 +13,15 @@ export interface Options {
   env?: Env | undefined;
 }
 
-export interface CallOptions<Event = Progress> {
+interface Watch<Event> {
   /** Stops the call as Ctrl-C stops the command. */
   signal?: AbortSignal | undefined;
   /** Hears each step. If it throws, the call stops and rejects with that error. */
   onProgress?: ((event: Event) => void) | undefined;
 }
+
+export type CallOptions = Watch<Progress>;
+export type RunOptions = Watch<RunEvent>;
 
 export type InputOf<Load> = Load extends () => Promise<{ default: { input: infer Entries extends v.ObjectEntries } }>
   ? v.InferInput<v.ObjectSchema<Entries, undefined>>
