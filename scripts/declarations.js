@@ -96,7 +96,7 @@ class Printer {
   #type(type) {
     if (this.#names.has(type.id)) return this.#names.get(type.id);
     const symbol = type.getAliasSymbol() ?? (type.isObjectType() ? type.getSymbol() : undefined);
-    if (!isOurs(symbol) || symbol.name.startsWith("__")) return this.#shape(type);
+    if (!isOurs(symbol) || !/^[A-Z]/.test(symbol.name)) return this.#shape(type);
     const taken = new Set(this.#names.values());
     let name = symbol.name;
     for (let count = 2; taken.has(name); count++) name = `${symbol.name}${count}`;
@@ -112,7 +112,10 @@ class Printer {
     if (type.isUnionType()) {
       const parts = each(type.getTypes()).map((part) => (part.startsWith("(") ? `(${part})` : part));
       const isVoid = (part) => Number(part === "null" || part === "undefined");
-      return [...new Set(parts)].sort((a, b) => isVoid(a) - isVoid(b)).join(" | ").replace("false | true", "boolean");
+      return [...new Set(parts)]
+        .sort((a, b) => isVoid(a) - isVoid(b))
+        .join(" | ")
+        .replace("false | true", "boolean");
     }
     if (type.isIntersectionType()) {
       return type.getTypes().every((part) => part.isObjectType())

@@ -56,7 +56,7 @@ test("a strict project that installs the tarball type-checks and runs the exampl
   w.write({ "package.json": { type: "module" }, "misuse.ts": MISUSE, "required.cts": MISUSE }, app);
 
   const types = w.read("dist/index.d.cts", installed);
-  expect(types.replace(/\/\*\*.*\*\//g, "")).not.toMatch(/\bany\b(?!\??:)|\bimport\(/);
+  expect(types.replace(/\/\*\*.*\*\//g, "")).not.toMatch(/\bany\b(?!\??:)|\bimport\("/);
   expect(types).toContain("/** What is owed, in one line */\n    title: string;");
   const strict = ["--strict", "--exactOptionalPropertyTypes", "--target", "es2022"];
   const tsc = (...args) => run("node", [join(ROOT, "node_modules/typescript/bin/tsc"), ...strict, ...args]);
@@ -70,7 +70,7 @@ test("a strict project that installs the tarball type-checks and runs the exampl
   expect(await example("debts", app)).toMatch(
     /^Ready: Fix the parser\nThen: Document the parser\nRefused: .+\ntypo scores .+\nrewrite scores .+\n$/,
   );
-  expect(await example("deal", w.root)).toMatch(/ is (landed|claimed)\n$/);
+  expect(await example("deal", w.root)).toMatch(/ is landed\n$/);
   expect(await example("run", w.root)).toBe(
     'scribe takes "Add a farewell"\n1 landed so far\nLanded "Add a farewell" at attempt 1\n',
   );

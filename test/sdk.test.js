@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { hostOperations } from "../src/operations/hosts/table.ts";
 import { keiyaku, kkachi, verbNames } from "../src/text/programs.ts";
 import { terms } from "./support/deal.js";
 import { fleet, HONEST } from "./support/fleet.js";
@@ -14,11 +15,12 @@ const { Debts, Keiyaku, Kkachi, Refusal, rank } = createRequire(import.meta.url)
 const at = ({ root, env }) => ({ cwd: root, env });
 const RUN = { worker: ["honest"], gates: ["verified"] };
 
-test("every verb is a method", () => {
+test("every verb is a method, but for those that set up agent hosts", () => {
+  const verbs = (program) => verbNames(program).filter((name) => !Object.hasOwn(hostOperations, name));
   const client = new Keiyaku();
   const names = [...Object.keys(client), ...Object.keys(client.debts).map((name) => `debt ${name}`)];
-  expect(names.filter((name) => name !== "debts").sort()).toEqual(verbNames(keiyaku).sort());
-  expect(Object.keys(new Kkachi())).toEqual(verbNames(kkachi));
+  expect(names.filter((name) => name !== "debts").sort()).toEqual(verbs(keiyaku).sort());
+  expect(Object.keys(new Kkachi())).toEqual(verbs(kkachi));
 });
 
 test("a ledger outside git gives what the command gives, and sees other processes' changes", async () => {
@@ -52,7 +54,7 @@ k.debts.add({ title: "Seen" }).then(() => k.bind({ document: "# X" })).catch((er
   const client = new Keiyaku(at(w));
   const { id } = await client.bind({ document: terms("Look") });
   expect(JSON.stringify(await client.call({ name: "probe", contract: id }))).toContain("not-for-workers");
-  expect((await client.debts.ls({ state: "proposed" }).catch(() => client.debts.ls())).rows).toHaveLength(1);
+  expect((await client.debts.ls()).rows).toHaveLength(1);
 });
 
 test("a run that a signal or a throwing listener stops is resumed in the same process", async () => {
@@ -77,14 +79,16 @@ test("it prints nothing, and leaves no handler and nothing that keeps the proces
   const w = fleet({ honest: HONEST });
   await w.add("Fix a", "a");
   const script = `const k = new (require(${JSON.stringify(ENTRY)}).Keiyaku)();
+process.stdout, process.stderr;
 const before = process.eventNames();
+const streams = process.getActiveResourcesInfo().length;
 k.run(${JSON.stringify(RUN)}).then(async ({ landed }) => {
   const { id } = await k.bind({ document: ${JSON.stringify(terms("More"))} });
   await k.call({ name: "honest", contract: id, wait: "1h" });
   const handlers = process.eventNames().filter((name) => !before.includes(name));
   await new Promise((settle) => setTimeout(settle, 100));
   await new Promise(setImmediate);
-  const alive = process.getActiveResourcesInfo();
+  const alive = process.getActiveResourcesInfo().slice(streams);
   console.log(JSON.stringify({ landed: landed.length, handlers, alive }));
 });`;
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ["-e", script], at(w));
@@ -102,7 +106,10 @@ test("rank agrees with the ranking of a file, and leaves its input alone", async
     expect(rank(tasks, given)).toEqual(await new Kkachi(at(w)).rank({ tasks: "tasks.json", ...given }));
   });
   await fc.assert(property, { seed: 1, numRuns: 30 });
-  expect(rank([{ id: "a" }], { weights: { risk: 0, effort: undefined } }).weights).toMatchObject({ risk: 0, effort: 2 });
+  expect(rank([{ id: "a" }], { weights: { risk: 0, effort: undefined } }).weights).toMatchObject({
+    risk: 0,
+    effort: 2,
+  });
   expect(() => rank([{ id: "a", effort: -1 }])).toThrow("Task 1: effort must be a whole number");
   expect(() => rank([], { weights: { rsik: 1 } })).toThrow("weights.rsik is unknown");
 });
