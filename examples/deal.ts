@@ -25,6 +25,6 @@ if (!worktree) throw new Error(`${contract} has no worktree.`);
 await writeFile(join(worktree, "greeting.txt"), "hello\n");
 
 await keiyaku.deliver({ contract, includeDirty: true });
-await keiyaku.verify({ contract }, { onProgress: ({ message }) => console.log(message) });
+await keiyaku.verify({ contracts: [contract] }, { onProgress: ({ message }) => console.log(message) });
 const receipt = await keiyaku.review({ contract, satisfied: true, summary: "It greets." });
-console.log(`${contract} is ${receipt.phase}`);
+console.log(`${contract} is ${receipt.state}`);

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { descriptionOf, type Shape } from "../../core/schema.ts";
 import { settingsSchema } from "../../core/settings.ts";
+import { keiyaku, kkachi } from "../../text/programs.ts";
 import { overview } from "../help.ts";
 import { programs } from "../programs.ts";
 
