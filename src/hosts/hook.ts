@@ -5,6 +5,7 @@ import { asRefusal, usage } from "../core/refusal.ts";
 import { advance, forgetRequest } from "../loop/advance.ts";
 import { BECAUSE } from "../loop/decide.ts";
 import { claim, digest, TOKEN } from "../loop/owner.ts";
+import { launchNote } from "../setup/hosts/skills.ts";
 import { readTail } from "../system/files.ts";
 
 const text = v.nullish(v.string(), "");
@@ -89,7 +90,9 @@ export async function answerHook(host: string, raw: unknown, context: Context): 
       interrupted: submitted || input.interrupted,
     });
     if (!decision) return dialect.stop("no-loop");
-    return decision.go ? dialect.go(decision.prompt) : dialect.stop(decision.because, BECAUSE[decision.because]);
+    return decision.go
+      ? dialect.go(`${decision.prompt}\n\n${launchNote("kkachi")}`)
+      : dialect.stop(decision.because, BECAUSE[decision.because]);
   } catch (error) {
     return dialect.stop("error", asRefusal(error).message);
   }
