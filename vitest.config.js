@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.js"],
-    exclude: ["test/hosts/**"],
+    exclude: ["test/hosts/**", "test/browser/**"],
     setupFiles: ["test/support/setup.js"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
