@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { build } from "rolldown";
+import { buildBoard } from "./board.js";
 import { declarations } from "./declarations.js";
 
 // Node starts the files in bin/, which load those in entries/ through src/cli/loader.ts.
@@ -35,7 +36,7 @@ execFileSync(process.execPath, ["dist/generate.cjs"], { stdio: "inherit" });
 rmSync("dist/generate.cjs");
 writeFileSync("dist/index.d.cts", declarations(JSON.parse(readFileSync("dist/sdk-help.json", "utf8"))));
 rmSync("dist/sdk-help.json");
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences(output));
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences([...output, ...(await buildBoard())]));
 
 function licences(chunks) {
   const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);
