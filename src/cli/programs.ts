@@ -11,6 +11,7 @@ function withSurfaces(program: Program, verbs: Table): Program {
 
 export const programs: Record<"keiyaku" | "kkachi", Program> = {
   keiyaku: withSurfaces(keiyaku, {
+    board: () => import("../board/command.ts"),
     mcp: () => import("../mcp/command.ts"),
     completions: async () => ({ default: (await import("./completions.ts")).completions(programs.keiyaku) }),
   }),

@@ -118,6 +118,11 @@ export class Journal {
     return rows.map(({ subject, seq, at, fact }) => ({ subject, fact: { seq, at, ...JSON.parse(fact) } }));
   }
 
+  /** The position of the newest fact of any book, or 0. */
+  latest(): number {
+    return this.#rows<{ seq: number | null }>("SELECT max(seq) AS seq FROM facts")[0]?.seq ?? 0;
+  }
+
   /** False once the file was removed or replaced, as when a long-lived caller's repository is cloned anew. */
   get current(): boolean {
     const stat = this.#database && statSync(join(this.#project.state, FILE), { throwIfNoEntry: false });
