@@ -11,6 +11,7 @@ export function shimGit(w) {
   const script = `#!/bin/sh
 PATH="${w.env.PATH}"
 n=1
+while [ -e "${calls}/$n" ]; do n=$((n + 1)); done
 until (set -C; : > "${calls}/$n") 2>/dev/null || [ ! -d "${calls}" ]; do n=$((n + 1)); done
 die() { kill -9 $PPID; exit 1; }
 eval "$BEFORE"
@@ -36,6 +37,8 @@ export async function everyCrash(w, args, check) {
   const shim = shimGit(w);
   const saved = join(w.base, "saved");
   mkdirSync(saved);
+  // Git's sample hooks would be most of the files in each copy.
+  rmSync(join(w.root, ".git/hooks"), { recursive: true });
   execFileSync("cp", ["-a", w.root, w.home, saved]);
   let crashes = 0;
   for (let n = 1; ; n++) {

@@ -7,6 +7,7 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -15,6 +16,8 @@ import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
+/** Worlds share their compiled code, as a user's commands do. Otherwise nearly every command would start cold. */
+const COMPILED = fileURLToPath(new URL("../../node_modules/.cache/compiled", import.meta.url));
 
 /** A scratch HOME and project for one test, driven through the built program. `files: null` leaves git out. */
 export function world(files = { "README.md": "# Sample\n" }) {
@@ -23,7 +26,8 @@ export function world(files = { "README.md": "# Sample\n" }) {
   const root = join(base, "repo");
   const home = join(base, "home");
   const bin = join(base, "bin");
-  for (const folder of [root, home, bin]) mkdirSync(folder);
+  for (const folder of [root, join(home, ".keiyaku"), bin, COMPILED]) mkdirSync(folder, { recursive: true });
+  symlinkSync(COMPILED, join(home, ".keiyaku/compiled"));
   // Only system folders and the test's own are on PATH, so no agent program of this machine's user is found.
   const env = { HOME: home, PATH: [bin, "/usr/bin", "/bin"].join(delimiter), GIT_CONFIG_NOSYSTEM: "1" };
 
@@ -90,7 +94,7 @@ export function world(files = { "README.md": "# Sample\n" }) {
     { node: launcher(), keiyaku: launcher(`"${DIST}/keiyaku.cjs"`), kkachi: launcher(`"${DIST}/kkachi.cjs"`) },
     bin,
   );
-  if (existsSync(npm)) write({ npm: launcher(`"${npm}"`) }, bin);
+  if (existsSync(npm)) write({ npm: launcher(`"${npm}" --no-update-notifier`) }, bin);
   write({ ".gitconfig": "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n" }, home);
   if (files) {
     git(["init", "-q"]);
