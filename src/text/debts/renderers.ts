@@ -75,6 +75,8 @@ export const renderers: Renderers<typeof debtOperations> = {
   "debt blocked": (page) => listing(page, "No debt is blocked.", row),
   "debt query": (page) => listing(page, "No debt matches.", row),
   "debt tree": (page) => listing(page, "No debts to show.", treeRow),
+  "debt graph": (page) => listing(page, "No open debt needs another.", row),
+  "debt find": (page) => listing(page, "No debt of that status matches.", row),
   "debt rank": (page) =>
     lines(
       listing(

@@ -37,7 +37,7 @@ function table(head: string[], rows: string[][]): string {
   return rows.length > 0 ? lines(columns([head, ...rows])) : "";
 }
 
-function perLanded({ landed, costPerLandedUsd }: WorkerRow): string {
+export function perLanded({ landed, costPerLandedUsd }: WorkerRow): string {
   if (landed === 0) return "-";
   return costPerLandedUsd === null ? "unknown" : dollars(costPerLandedUsd);
 }
