@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import { connection } from "./connection.ts";
+import { Debts } from "./debts/debts.tsx";
 import { href, route } from "./route.ts";
+import { Run } from "./run/run.tsx";
 import { Empty } from "./ui/parts.tsx";
 import { Toasts } from "./ui/toast.tsx";
 
@@ -8,9 +10,9 @@ import { Toasts } from "./ui/toast.tsx";
 const views = new Map<string, (rest: string[]) => VNode>([
   ["", () => <Empty title="Overview" />],
 
-  ["debts", () => <Empty title="Debts" />],
+  ["debts", ([id]) => <Debts id={id || undefined} />],
 
-  ["run", () => <Empty title="Run" />],
+  ["run", () => <Run />],
 ]);
 
 const sections = { "": "Overview", debts: "Debts", run: "Run" };

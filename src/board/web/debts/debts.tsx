@@ -67,7 +67,12 @@ export function Debts({ id }: { id: string | undefined }): VNode {
         <section class="card debt-main" aria-label={graph ? "Graph" : GROUPS[status].label}>
           <div class="debt-tabs">
             {(Object.keys(GROUPS) as Group[]).map((group) => (
-              <button key={group} type="button" aria-pressed={!graph && group === status} onClick={() => list({ status: group })}>
+              <button
+                key={group}
+                type="button"
+                aria-pressed={!graph && group === status}
+                onClick={() => list({ status: group })}
+              >
                 {GROUPS[group].label} <span class="count small">{data?.counts[group].toLocaleString("en")}</span>
               </button>
             ))}
@@ -91,7 +96,9 @@ export function Debts({ id }: { id: string | undefined }): VNode {
               {data.total > 0 ? (
                 <DebtList rows={data.rows} selected={id} />
               ) : words ? (
-                <Empty title={none ? "No debt matches" : "No match here"}>{!none && "The tabs count the matches."}</Empty>
+                <Empty title={none ? "No debt matches" : "No match here"}>
+                  {!none && "The tabs count the matches."}
+                </Empty>
               ) : none ? (
                 <Empty title="No debts yet">
                   Add one, or bring in a backlog with <code>keiyaku debt import</code>.

@@ -22,7 +22,10 @@ const VERBS = {
 
 export function DebtDetail({ id, mode }: { id: string; mode: string | undefined }): VNode {
   const { data: debt, error } = useOperation("debt show", { id }, ["debts", "journal"]);
-  const why = useOperation("debt explain", !debt || debt.status === "ready" ? { id, mode } : null, ["debts", "journal"]);
+  const why = useOperation("debt explain", !debt || debt.status === "ready" ? { id, mode } : null, [
+    "debts",
+    "journal",
+  ]);
   const [editing, setEditing] = useState(false);
   const panel = useRef<HTMLElement>(null);
   useEffect(() => panel.current?.focus({ preventScroll: true }), []);
@@ -77,7 +80,9 @@ function Head({ debt, onEdit }: { debt: Debt; onEdit(): void }): VNode {
     <>
       <h2>{debt.title}</h2>
       <p class="mono muted">{id}</p>
-      {status === "proposed" && <p class="notice warn">{debt.proposedBy} proposed this. Accepting lets its checks run.</p>}
+      {status === "proposed" && (
+        <p class="notice warn">{debt.proposedBy} proposed this. Accepting lets its checks run.</p>
+      )}
       {debt.aside && <p class="notice bad lines">{debt.aside.reason}</p>}
       {debt.plea?.kind === "question" && <p class="notice warn lines">{debt.plea.text}</p>}
       {holder && (

@@ -9,7 +9,7 @@ import { toast } from "../ui/toast.tsx";
 import { clashes, type Draft, draftOf, editOf, MEASURES, tidy } from "./draft.ts";
 import { NeedsField } from "./needs.tsx";
 
-const PRIORITIES = ["P0, the most urgent", "P1", "P2", "P3, the least urgent"];
+const PRIORITIES = ["P0, highest", "P1", "P2", "P3, lowest"];
 const NAMES: Partial<Record<keyof Draft, string>> = { prose: "body", check: "checks", infoGain: "information gain" };
 
 /** Edits `debt`, or with none adds one. */

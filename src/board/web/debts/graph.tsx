@@ -10,7 +10,7 @@ import { Priority, STATUSES } from "./status.tsx";
 // Layout time grows faster than the graph, and a larger one could not be read anyway.
 const MOST_DEBTS = 40;
 const MOST_ARROWS = 120;
-const BOX = { width: 188, height: 52 };
+const BOX = { width: 164, height: 66 };
 
 interface Point {
   x: number;
@@ -25,7 +25,7 @@ interface Drawing {
 }
 
 function draw(ids: string[], links: [string, string][]): Drawing {
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 52, marginx: 20, marginy: 20 });
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 40, marginx: 20, marginy: 20 });
   for (const id of ids) graph.setNode(id, { ...BOX });
   for (const [from, to] of links) graph.setEdge(from, to, {});
   layout(graph);
@@ -75,7 +75,7 @@ function Picture({ rows, total, selected }: { rows: DebtRow[]; total: number; se
         {total === 1
           ? "This debt needs no other, and none needs it."
           : selected
-            ? `Showing ${shown} debts in this one's group, the nearest first.`
+            ? `Showing ${shown} debts in this one's group${total > rows.length ? ", those nearest to it" : ""}.`
             : `Showing ${shown} open debts that are linked. Choose one to see its own group.`}{" "}
         {links.length > MOST_ARROWS && `Only ${MOST_ARROWS} of their ${links.length} arrows are drawn. `}
         {links.length > 0 && "An arrow points to the debt that waits."}

@@ -8,7 +8,11 @@ import { Priority, Status } from "./status.tsx";
 type Row = Result<"debt find">["rows"][number];
 
 function remark({ id, status, blockedBy, contract, proposedBy }: Row): string {
-  if (status === "blocked") return `Waits on ${few(blockedBy.map((need) => need.id), 2)}`;
+  if (status === "blocked")
+    return `Waits on ${few(
+      blockedBy.map((need) => need.id),
+      2,
+    )}`;
   if (status === "held") return `Held by ${contract}`;
   return status === "proposed" ? `Proposed by ${proposedBy}` : id;
 }

@@ -55,7 +55,12 @@ export function NeedsField({ needs, own, onChange }: Props): VNode {
           <Button
             kind="quiet"
             aria-label={`Remove ${id}`}
-            onClick={(event) => change(event.currentTarget, needs.filter((other) => other !== id))}
+            onClick={(event) =>
+              change(
+                event.currentTarget,
+                needs.filter((other) => other !== id),
+              )
+            }
           >
             ✕
           </Button>

@@ -128,7 +128,9 @@ export function Why({ why }: { why: Result<"debt explain"> }): VNode {
           </tr>
         </tfoot>
       </table>
-      {inherited < why.priority && <p class="muted">It takes its priority from a P{inherited} debt that waits on it.</p>}
+      {inherited < why.priority && (
+        <p class="muted">It takes its priority from a P{inherited} debt that waits on it.</p>
+      )}
       {comparison?.decidedBy === "score" && (
         <p class="muted">
           It is {comparison.margin} {place === 1 ? "ahead of" : "behind"} {rival}:{" "}

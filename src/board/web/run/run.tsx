@@ -8,7 +8,13 @@ import { href } from "../route.ts";
 import { Button, Card, Empty, Pending } from "../ui/parts.tsx";
 import { Timeline } from "./timeline.tsx";
 
-const PERIODS = { "": "All time", "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
+const PERIODS = {
+  "": "All time",
+  "1h": "Last hour",
+  "24h": "Last 24 hours",
+  "7d": "Last 7 days",
+  "30d": "Last 30 days",
+};
 
 export function Run(): VNode {
   const [since, setSince] = useState("");
@@ -56,14 +62,16 @@ function Report({ report, onMore }: { report: TrackRecord; onMore(): void }): VN
     Cost: costText(total),
   };
   const ofWork = (row: WorkerRow): (string | number)[] =>
-    [row.attempts, row.landed, row.firstTry, row.falseClaims, perLanded(row)].map((cell) => (row.role === "work" ? cell : "-"));
+    [row.attempts, row.landed, row.firstTry, row.falseClaims, perLanded(row)].map((cell) =>
+      row.role === "work" ? cell : "-",
+    );
   return (
     <>
       <dl class="card figures">
         {Object.entries(figures).map(([name, value]) => (
           <div key={name}>
             <dt class="small muted">{name}</dt>
-            <dd class={`${value}`.length > 9 ? "long" : ""}>{value.toLocaleString("en")}</dd>
+            <dd class={`${value}`.startsWith("unknown") ? "long muted" : ""}>{value.toLocaleString("en")}</dd>
           </div>
         ))}
       </dl>
@@ -72,18 +80,35 @@ function Report({ report, onMore }: { report: TrackRecord; onMore(): void }): VN
         <Table
           name="Workers"
           words={2}
-          head={["Worker", "Role", "Calls", "Attempts", "Landed", "First try", "False claims", "Per landed", "Tokens", "Cost"]}
+          head={[
+            "Worker",
+            "Role",
+            "Calls",
+            "Attempts",
+            "Landed",
+            "First try",
+            "False claims",
+            "Per landed",
+            "Tokens",
+            "Cost",
+          ]}
           rows={workers.map((row) => [row.worker, row.role, row.calls, ...ofWork(row), tokensText(row), costText(row)])}
         />
       </Card>
       {landed.total > 0 && (
-        <Card title="Landed" count={landed.total} actions={landed.total > landed.rows.length && <Button onClick={onMore}>Show more</Button>}>
+        <Card
+          title="Landed"
+          count={landed.total}
+          actions={landed.total > landed.rows.length && <Button onClick={onMore}>Show more</Button>}
+        >
           <Table
             name="Landed debts"
             words={3}
             head={["Debt", "Commit", "Worker", "Attempts", "Tokens", "Cost"]}
             rows={landed.rows.map((row) => [
-              <a key="debt" href={href("debts", row.debt)}>{row.debt}</a>,
+              <a key="debt" href={href("debts", row.debt)}>
+                {row.debt}
+              </a>,
               <code key="commit">{row.commit.slice(0, 7)}</code>,
               row.worker ?? "-",
               row.attempts,

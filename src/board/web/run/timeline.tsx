@@ -65,7 +65,8 @@ export function Timeline({ timeline }: { timeline: Page<Span> }): VNode | null {
       <span class="small muted">
         {!picker && `${clock(stretch.from)} · ${count(stretch.bars.length, "call")} · `}
         {formatDuration(stretch.to - stretch.from)}
-        {timeline.total > timeline.rows.length && ` · only the newest ${timeline.rows.length} of ${timeline.total} calls`}
+        {timeline.total > timeline.rows.length &&
+          ` · only the newest ${timeline.rows.length} of ${timeline.total} calls`}
       </span>
       {picker}
     </>
@@ -116,28 +117,26 @@ function Lanes({ stretch }: { stretch: Stretch }): VNode {
   };
   return (
     <>
-      <div class="lanes-frame">
-        <div class="lanes">
-          <div class="lane-ticks small muted" aria-hidden="true">
-            {ticks.map((at) => (
-              <span key={at} style={{ left: percent(at) }}>
-                {offset(at)}
-              </span>
-            ))}
-          </div>
-          {lanes.map(({ worker, tracks }) => (
-            <div key={worker} class="lane">
-              <h3>{worker}</h3>
-              <div>
-                {tracks.map((track, at) => (
-                  <div key={at} class="lane-track">
-                    {track.map(button)}
-                  </div>
-                ))}
-              </div>
-            </div>
+      <div class="lanes">
+        <div class="lane-ticks small muted" aria-hidden="true">
+          {ticks.map((at) => (
+            <span key={at} style={{ left: percent(at) }}>
+              {offset(at)}
+            </span>
           ))}
         </div>
+        {lanes.map(({ worker, tracks }) => (
+          <div key={worker} class="lane">
+            <h3>{worker}</h3>
+            <div class="lane-tracks">
+              {tracks.map((track, at) => (
+                <div key={at} class="lane-track">
+                  {track.map(button)}
+                </div>
+              ))}
+            </div>
+          </div>
+        ))}
       </div>
       <div class="lane-foot small">
         <p class={picked ? "" : "muted"}>
@@ -151,7 +150,7 @@ function Lanes({ stretch }: { stretch: Stretch }): VNode {
             </span>
           ))}
           <span>
-            <b class="lane-key plain helps" /> plan or review
+            <b class="lane-key plain helps" /> plan, review or other
           </span>
         </p>
       </div>
