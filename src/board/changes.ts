@@ -1,6 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { calls } from "../core/call.ts";
 import { debtPath } from "../debts/files.ts";
+import { claimsFolder } from "../fleet/claims.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
 import { callFile } from "../workers/order.ts";
@@ -15,6 +16,8 @@ interface Source {
   topic: Topic;
   folders(): string[];
   concerns(name: string): boolean;
+  /** Its changes count although the journal has no new fact. */
+  factless?: true;
 }
 
 /** Changes within this time make one event. */
@@ -49,6 +52,7 @@ function sourcesOf(project: Project): Source[] {
     { topic: "debts", folders: () => treeOf(ledger), concerns: (name) => !name.startsWith(".") },
     { topic: "journal", folders: () => [dirname(state)], concerns: named(basename(state)) },
     { topic: "journal", folders: () => [state], concerns: (name) => name.startsWith("journal.") },
+    { topic: "journal", folders: () => [claimsFolder(project)], concerns: () => true, factless: true },
     { topic: "transcript", folders: running, concerns: named(TRANSCRIPT) },
     ...(gitDir ? refs(gitDir) : []),
   ];
@@ -64,7 +68,8 @@ export class Changes {
   readonly #blind = new Set<Topic>();
   #gathering: NodeJS.Timeout | undefined;
   #rechecking: NodeJS.Timeout | undefined;
-  #seq = 0;
+  /** The newest fact that was announced. Undefined makes the next look announce the journal anyway. */
+  #seq: number | undefined;
 
   constructor(project: Project) {
     this.#project = project;
@@ -119,8 +124,11 @@ export class Changes {
 
   #watch(topic: Topic): boolean {
     const sources = this.#sources.filter((source) => source.topic === topic);
-    const grown = sources.map(({ folders, concerns, watched }) =>
-      watched.set(unlessFailing(folders, []), (name) => concerns(name) && this.#note(topic)),
+    const grown = sources.map(({ folders, concerns, factless, watched }) =>
+      watched.set(unlessFailing(folders, []), (name) => {
+        if (factless) this.#seq = undefined;
+        if (concerns(name)) this.#note(topic);
+      }),
     );
     return grown.includes(true);
   }

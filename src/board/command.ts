@@ -15,7 +15,8 @@ export const boardInput = {
 export default operation({
   summary: "Watch and review in a browser",
   details: "It serves until Ctrl-C, to this machine only. Whoever has the link can act as you.",
-  effect: "write",
+  // Any other effect would strip the mark of a worker before `run` sees it.
+  effect: "read",
   callers: "principal",
   input: boardInput,
   cli: { silent: true },

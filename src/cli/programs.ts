@@ -9,12 +9,20 @@ function withSurfaces(program: Program, verbs: Table): Program {
   return { ...program, areas: [...program.areas, area] };
 }
 
+/** Here `demo` can open the board, which is a surface too. */
+const areas = keiyaku.areas.map((area) =>
+  "demo" in area.verbs ? { ...area, verbs: { ...area.verbs, demo: () => import("../board/demo.ts") } } : area,
+);
+
 export const programs: Record<"keiyaku" | "kkachi", Program> = {
-  keiyaku: withSurfaces(keiyaku, {
-    board: () => import("../board/command.ts"),
-    mcp: () => import("../mcp/command.ts"),
-    completions: async () => ({ default: (await import("./completions.ts")).completions(programs.keiyaku) }),
-  }),
+  keiyaku: withSurfaces(
+    { ...keiyaku, areas },
+    {
+      board: () => import("../board/command.ts"),
+      mcp: () => import("../mcp/command.ts"),
+      completions: async () => ({ default: (await import("./completions.ts")).completions(programs.keiyaku) }),
+    },
+  ),
   kkachi: withSurfaces(kkachi, {
     completions: async () => ({ default: (await import("./completions.ts")).completions(programs.kkachi) }),
   }),

@@ -101,7 +101,8 @@ export function admit(
     basis: checkBasis(contract),
     summary,
     ...{ commit, head, tree, base, members },
-    ...(verdict === "failed" && { output, log, scene }),
+    log,
+    ...(verdict === "failed" && { output, scene }),
   });
   return undefined;
 }

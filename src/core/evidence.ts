@@ -57,7 +57,13 @@ export function requirementsOf(contract: Contract, snapshot: Snapshot | undefine
     const current = all.find(isCurrent);
     if (!current) return { status: all.length > 0 ? "stale" : "missing" };
     const { satisfied, summary, output, log, scene } = current;
-    return { status: satisfied ? "satisfied" : "unsatisfied", summary, output, log, scene };
+    return {
+      status: satisfied ? "satisfied" : "unsatisfied",
+      summary,
+      output,
+      log: satisfied ? undefined : log,
+      scene,
+    };
   };
   const basis = checkBasis(contract);
   const gating = new Set(gatingChecks(contract).map(({ id }) => id));

@@ -26,13 +26,25 @@ export interface Demo {
   asScripted: boolean;
 }
 
+/** For a demo that somebody watches. */
+interface Audience {
+  /** How long each worker takes. */
+  paceMs: number;
+  /** Called once the project exists, before the run. */
+  opened(repo: Repository): Promise<void>;
+}
+
 const JOBS = 3;
 
 /** Makes a project in a temporary folder, which it leaves there to look at, and runs the ordinary `run` on it. */
-export async function runDemo(context: Context): Promise<Demo> {
+export async function runDemo(context: Context, audience?: Audience): Promise<Demo> {
   const base = realpathSync(mkdtempSync(join(context.env.TMPDIR || tmpdir(), "keiyaku-demo-")));
-  const repo = await makeProject({ ...context, cwd: join(base, "till"), env: isolated(context.env, base) });
+  const repo = await makeProject(
+    { ...context, cwd: join(base, "till"), env: isolated(context.env, base) },
+    audience?.paceMs ?? 0,
+  );
   await addDebts(repo);
+  await audience?.opened(repo);
   const message = `A small project with real bugs, real tests and ${BUGS.length} debts is in ${repo.root}.
 Its workers are scripts, not models. "cheap" sometimes strays outside its Region or claims
 success falsely; "strong" does the job. Everything else is the ordinary command:
@@ -64,9 +76,9 @@ function isolated(env: Env, base: string): Env {
   };
 }
 
-async function makeProject(context: Context): Promise<Repository> {
+async function makeProject(context: Context, paceMs: number): Promise<Repository> {
   const { cwd, env } = context;
-  const files = { ...projectFiles(), ...workerFiles(BUGS) };
+  const files = { ...projectFiles(), ...workerFiles(BUGS, paceMs) };
   for (const [path, content] of Object.entries(files)) writeAtomic(join(cwd, path), content);
   const place = { gitDir: join(cwd, ".git"), workTree: cwd, env };
   await git(place, ["init", "--quiet", "--initial-branch=main"]);

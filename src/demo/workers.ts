@@ -17,14 +17,15 @@ else if (trick !== "claim") {
   if (play.tricks.includes("stray")) writeFileSync(play.test, execFileSync("git", ["show", "HEAD:" + play.test]));
   edit(play.right);
 }
-console.log("Done, all tests pass.");
+if (play.paceMs) console.log("Working on " + play.file + ".");
+setTimeout(() => console.log("Done, all tests pass."), play.paceMs);
 `;
 
 /** The scripted workers' files by path. They are committed, so every worktree has them. */
-export function workerFiles(bugs: Bug[]): Record<string, string> {
+export function workerFiles(bugs: Bug[], paceMs: number): Record<string, string> {
   const plays = bugs.map((bug) => {
     const { title, file, wrong, right, tricks } = bug;
-    return { title, file, test: testFile(bug), wrong, right, tricks };
+    return { title, file, test: testFile(bug), wrong, right, tricks, paceMs };
   });
   const definition = (name: string): string[] => [
     `.keiyaku/akumas/${name}.md`,

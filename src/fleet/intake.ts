@@ -2,8 +2,9 @@ import { contracts, LIVE } from "../core/contract.ts";
 import { journal } from "../store/journal.ts";
 import { exhausted } from "./attempt.ts";
 import type { Backlog } from "./backlog.ts";
+import { claim } from "./claims.ts";
 import { type Fleet, type Job, type Lane, recordOf } from "./job.ts";
-import { claim, clashes } from "./picker.ts";
+import { clashes } from "./picker.ts";
 import { type Waiting, waitingRow } from "./report.ts";
 import { type Need, redTarget } from "./verdict.ts";
 

@@ -1,11 +1,11 @@
 import { contracts } from "../core/contract.ts";
 import type { DebtHead } from "../core/debt.ts";
+import { debtRecords } from "../core/debt-record.ts";
 import { targets } from "../core/target.ts";
 import { blockersOf, type Ledger, openDebts, readLedger } from "../debts/ledger.ts";
 import { journal } from "../store/journal.ts";
-import type { Repository } from "../store/project.ts";
-import { recordOf } from "./job.ts";
-import { claim } from "./picker.ts";
+import type { Project, Repository } from "../store/project.ts";
+import { isClaimed } from "./claims.ts";
 import type { Plan } from "./plan.ts";
 import { type Waiting, waitingRow } from "./report.ts";
 import { asideNeed, type Need, pleaNeed } from "./verdict.ts";
@@ -19,18 +19,12 @@ export async function leftovers(repo: Repository, plan: Plan, seen: Set<string>)
     .filter(counts)
     .flatMap((debt) => {
       const contract = ledger.holders.get(debt.id) ?? null;
-      const { aside, plea } = ledger.aside.has(debt.id) ? recordOf(repo, debt.id) : {};
       const need = contract
         ? heldBy(contract)
-        : aside
-          ? plea
-            ? pleaNeed(debt.id, plea)
-            : asideNeed(debt.id, aside.reason)
-          : (proposed(debt) ?? blocked(ledger, debt, named.has(debt.id)));
+        : (ownNeed(repo, ledger, debt) ?? blocked(ledger, debt, named.has(debt.id)));
       // A debt that another run is working on needs nobody.
-      const release = need && claim(repo, debt.id);
-      release?.();
-      return release ? [waitingRow(repo, { id: debt.id, title: debt.title, contract }, need)] : [];
+      if (!need || isClaimed(repo, debt.id)) return [];
+      return [waitingRow(repo, { id: debt.id, title: debt.title, contract }, need)];
     });
   const broken = ledger.broken
     .filter(counts)
@@ -45,6 +39,13 @@ export function heldByRed(repo: Repository): string[] {
     .list(contracts, { phases: red.length > 0 ? ["delivered"] : [] })
     .filter(({ debt, held, target }) => debt && held && red.some(({ id }) => id === target))
     .map(({ id }) => id);
+}
+
+/** What a debt that no contract holds needs of a person, whatever other debts do. */
+export function ownNeed(project: Project, ledger: Ledger, debt: DebtHead): Need | undefined {
+  const record = ledger.aside.has(debt.id) ? journal(project).get(debtRecords, debt.id) : undefined;
+  if (!record?.aside) return proposed(debt);
+  return record.plea ? pleaNeed(debt.id, record.plea) : asideNeed(debt.id, record.aside.reason);
 }
 
 function heldBy(contract: string): Need {

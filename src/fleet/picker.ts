@@ -2,8 +2,6 @@ import { debtTerms, declaresRegion } from "../contracts/debt-terms.ts";
 import type { Debt } from "../core/debt.ts";
 import { errorCode, Refusal } from "../core/refusal.ts";
 import { regionsOverlap } from "../core/region.ts";
-import { lockPath, type Repository } from "../store/project.ts";
-import { type Release, tryLock } from "../system/lock.ts";
 
 /** Where a debt's work may fall, and how much is known of that. */
 export interface Ground {
@@ -46,10 +44,4 @@ export function clashes({ region, footing }: Ground, taken: Iterable<Ground>): b
     const both = [footing, other.footing];
     return (both.includes("contested") || !both.includes("unknown")) && regionsOverlap(region, other.region);
   });
-}
-
-/** Keeps other runs off a debt, also between two of its contracts. Undefined when one of them has it. */
-export function claim(repo: Repository, debt: string): Release | undefined {
-  const name = process.getBuiltinModule("node:crypto").hash("sha1", debt);
-  return tryLock(lockPath(repo, `run/${name}`));
 }

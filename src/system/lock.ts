@@ -5,12 +5,12 @@ import { isBusy, openDatabase } from "./sqlite.ts";
 export type Release = () => void;
 
 /**
- * Takes the lock at `path` if it is free. A lock is a write transaction on an empty SQLite file,
+ * Takes the lock at `path` if it is free within `waitMs`. A lock is a write transaction on an empty SQLite file,
  * so it ends with its process however that dies.
  */
-export function tryLock(path: string): Release | undefined {
+export function tryLock(path: string, waitMs = 0): Release | undefined {
   mkdirSync(dirname(path), { recursive: true });
-  const database = openDatabase(path, 0);
+  const database = openDatabase(path, waitMs);
   try {
     database.exec("PRAGMA journal_mode = MEMORY; BEGIN IMMEDIATE");
     return () => database.close();

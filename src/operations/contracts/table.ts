@@ -12,6 +12,7 @@ export const contractOperations = {
   diff: () => import("./diff.ts"),
   ls: () => import("./ls.ts"),
   history: () => import("./history.ts"),
+  log: () => import("./log.ts"),
   abandon: () => import("./abandon.ts"),
   reconcile: () => import("./reconcile.ts"),
 } satisfies Table;

@@ -70,6 +70,13 @@ export const renderers: Renderers<typeof contractOperations> = {
       ),
       cleared > 0 && `Removed ${count(cleared, "leftover file")}.`,
     ) || "Nothing to repair.",
+  log: ({ label, satisfied, text, cut }) =>
+    lines(
+      `${label} ${satisfied === null ? "has not run" : satisfied ? "passed" : "failed"}.`,
+      satisfied !== null && text === null && "Its output is no longer kept.",
+      cut && "… the start is left out; raise --limit",
+      text?.trimEnd() || undefined,
+    ),
   abandon: (receipt) => renderReceipt(receipt),
   history: (history) =>
     "provider" in history

@@ -5,10 +5,11 @@ import { columns, indent, lines } from "../layout.ts";
 import type { Renderers } from "../renderer.ts";
 import { renderPlan } from "./plan.ts";
 import { renderRecord } from "./record.ts";
-import { renderPreview, renderRun } from "./run.ts";
+import { renderInbox, renderPreview, renderRun } from "./run.ts";
 
 export const renderers: Renderers<typeof fleetOperations> = {
   run: (result) => ("dryRun" in result ? renderPreview(result) : renderRun(result)),
+  inbox: renderInbox,
   report: renderRecord,
   plan: renderPlan,
   demo({ folder, home, run, board, log }) {

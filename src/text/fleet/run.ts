@@ -1,4 +1,6 @@
+import type { Page } from "../../core/page.ts";
 import { count, oneLine } from "../../core/plain.ts";
+import type { InboxRow } from "../../fleet/inbox.ts";
 import type { Preview } from "../../fleet/preview.ts";
 import type { RunReport, Waiting } from "../../fleet/report.ts";
 import { columns, indent, lines, more, renderRefusal, some } from "../layout.ts";
@@ -27,7 +29,13 @@ export function renderRun({ landed, needsPerson, unfinished, stopped, spent }: R
   );
 }
 
-function renderWaiting({ id, title, cause, reason, evidence, kept, hint }: Waiting): string {
+export function renderInbox(page: Page<InboxRow>): string {
+  return lines(page.rows.map(renderWaiting), more(page)) || "Nothing needs you.";
+}
+
+type Row = (Waiting | InboxRow) & Partial<Pick<Waiting, "evidence" | "kept">>;
+
+function renderWaiting({ id, title, cause, reason, evidence, kept, hint }: Row): string {
   const aside = cause === "set-aside";
   const output = evidence?.split("\n").slice(1).slice(-EVIDENCE_LINES) ?? [];
   const details = lines(
