@@ -8,6 +8,8 @@ export async function buildBoard() {
   const { output } = await build({
     input: { app: `${source}/main.tsx` },
     platform: "browser",
+    // For "browser", the Markdown parser would decode entities through innerHTML.
+    resolve: { conditionNames: ["worker", "import", "default"] },
     tsconfig: `${source}/tsconfig.json`,
     output: { dir: "dist/board", format: "esm", codeSplitting: false, minify: true },
   });

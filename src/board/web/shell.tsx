@@ -1,6 +1,8 @@
 import type { VNode } from "preact";
 import { connection } from "./connection.ts";
 import { Debts } from "./debts/debts.tsx";
+import { ContractView } from "./contract/view.tsx";
+import { Overview } from "./overview/view.tsx";
 import { href, route } from "./route.ts";
 import { Run } from "./run/run.tsx";
 import { Empty } from "./ui/parts.tsx";
@@ -8,7 +10,8 @@ import { Toasts } from "./ui/toast.tsx";
 
 /** By the first part of the address. Each is given the rest. */
 const views = new Map<string, (rest: string[]) => VNode>([
-  ["", () => <Empty title="Overview" />],
+  ["", () => <Overview />],
+  ["contract", (rest) => <ContractView key={rest.join("/")} id={rest.join("/")} />],
 
   ["debts", ([id]) => <Debts id={id || undefined} />],
 
