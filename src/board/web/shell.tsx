@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
+import { useEffect, useRef } from "preact/hooks";
 import { connection } from "./connection.ts";
-import { Debts } from "./debts/debts.tsx";
 import { ContractView } from "./contract/view.tsx";
+import { Debts } from "./debts/debts.tsx";
 import { Overview } from "./overview/view.tsx";
 import { href, route } from "./route.ts";
 import { Run } from "./run/run.tsx";
@@ -12,9 +13,7 @@ import { Toasts } from "./ui/toast.tsx";
 const views = new Map<string, (rest: string[]) => VNode>([
   ["", () => <Overview />],
   ["contract", (rest) => <ContractView key={rest.join("/")} id={rest.join("/")} />],
-
   ["debts", ([id]) => <Debts id={id || undefined} />],
-
   ["run", () => <Run />],
 ]);
 
@@ -24,6 +23,12 @@ const states = { connecting: "Connecting", live: "Live", lost: "Offline", refuse
 export function Shell(): VNode {
   const [page = "", ...rest] = route.use();
   const state = connection.use();
+  const main = useRef<HTMLElement>(null);
+  // The link that led here may be gone, and the keyboard's place with it.
+  useEffect(() => {
+    scrollTo(0, 0);
+    if (document.activeElement === document.body) main.current?.focus({ preventScroll: true });
+  }, [page]);
   return (
     <>
       <header class="top">
@@ -46,7 +51,7 @@ export function Shell(): VNode {
           Connection lost. What you see may be out of date. Reconnecting…
         </p>
       )}
-      <main>
+      <main ref={main} tabIndex={-1}>
         {state === "refused" ? (
           <div role="alert">
             <Empty title="This link's token is missing or out of date">

@@ -6,10 +6,10 @@ import { count } from "../../../core/plain.ts";
 import { Refusal } from "../../../core/refusal.ts";
 import { call, useOperation } from "../api.ts";
 import { Button, Card, Empty, Pending } from "../ui/parts.tsx";
-import { Prompt } from "../ui/prompt.tsx";
-import { toast, useAction } from "../ui/toast.tsx";
+import { useAction } from "../ui/toast.tsx";
 import { FileList, Files, Sizes } from "./files.tsx";
 import { isLive } from "./standing.tsx";
+import { Verdict } from "./verdict.tsx";
 
 const PAGE = 60_000;
 
@@ -22,12 +22,7 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
   const [busy, start] = useAction();
   const first = useOperation("diff", whole ? null : { contract, limit: PAGE });
   useEffect(() => setWhole((kept) => kept ?? first.data), [first.data]);
-  // A worker's edits show in no fact, but it writes to its transcript as it makes them.
-  const now = useOperation(
-    "diff",
-    whole && live ? { contract, limit: 1 } : null,
-    receipt.delivered ? ["journal", "refs"] : ["journal", "refs", "transcript"],
-  ).data;
+  const now = useOperation("diff", whole && live ? { contract, limit: 1 } : null, ["journal", "refs"]).data;
   const [outdated, setOutdated] = useState<ContractDiff>();
   if (!whole)
     return (
@@ -61,7 +56,7 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
       <Card
         title="Change"
         actions={
-          whole.total > 0 && (
+          (whole.total > 0 || receipt.delivered) && (
             <>
               <span class="muted small">
                 {count(whole.total, "file")} at <code>{whole.commit.slice(0, 8)}</code>
@@ -82,7 +77,9 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
         }
       >
         {whole.total === 0 && (
-          <Empty title={moved ? "There is a change to read now" : "Nothing is changed"}>{live && reloader}</Empty>
+          <Empty title={moved ? "The work has moved on" : "No file is changed"}>
+            {!receipt.delivered && live && reloader}
+          </Empty>
         )}
         {single ? (
           <p class="file-list cluster">
@@ -105,26 +102,5 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
         )}
       </Card>
     </div>
-  );
-}
-
-function Verdict(about: { contract: string; seen: string }): VNode {
-  const [busy, start] = useAction();
-  const approve = async (): Promise<void> => {
-    const { state, target } = await call("review", { ...about, satisfied: true });
-    toast(state === "landed" ? `Approved and landed on ${target}.` : "Approved. It has not landed yet.");
-  };
-  return (
-    <span class="cluster verdict">
-      <Prompt
-        action="Reject"
-        title="Reject this change"
-        label="Reason"
-        onSubmit={(summary) => call("review", { ...about, unsatisfied: true, summary })}
-      />
-      <Button kind="primary" busy={busy} onClick={() => start(approve)}>
-        Approve
-      </Button>
-    </span>
   );
 }

@@ -3,17 +3,18 @@ import { useState } from "preact/hooks";
 import type { Receipt } from "../../../contracts/receipt.ts";
 import type { Requirement } from "../../../core/evidence.ts";
 import { plain } from "../../../core/plain.ts";
-import { call, useOperation } from "../api.ts";
+import { useOperation } from "../api.ts";
 import { Badge, Button, Card, Empty, Pending, Problem } from "../ui/parts.tsx";
 import { useAction } from "../ui/toast.tsx";
 import { EVIDENCE, isLive } from "./standing.tsx";
+import { runChecks } from "./verdict.tsx";
 
 export function Evidence({ receipt }: { receipt: Receipt }): VNode {
   const { id, requirements } = receipt;
   const [busy, start] = useAction();
   const runnable = isLive(receipt) && requirements.some(({ index, status }) => index && status !== "satisfied");
   const verify = (
-    <Button busy={busy} onClick={() => start(() => call("verify", { contracts: [id] }))}>
+    <Button busy={busy} onClick={() => start(() => runChecks(id))}>
       {busy ? "Checking…" : "Run checks"}
     </Button>
   );

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Board } from "../../../contracts/board.ts";
 import type { Receipt } from "../../../contracts/receipt.ts";
 import type { Page } from "../../../core/page.ts";
@@ -53,6 +53,12 @@ function Inbox({ needs, receipts }: { needs: Page<Need> | undefined; receipts: R
         {CAUSES[cause][0]} <Badge tone={CAUSES[cause][1]}>{amount}</Badge>
       </Button>
     ));
+  useEffect(() => {
+    document.title = needs?.total ? `(${needs.total}) Keiyaku` : "Keiyaku";
+    return () => {
+      document.title = "Keiyaku";
+    };
+  }, [needs?.total]);
   const byId = new Map(receipts.map((receipt) => [receipt.id, receipt]));
   const rows = needs?.rows
     .filter(({ cause }) => !only || cause === only)

@@ -7,8 +7,10 @@ import { useMemo } from "preact/hooks";
 const MOST_CHARACTERS = 50_000;
 const MOST_DEPTH = 24;
 
+/** The stars and underscores of a lone path or glob are not emphasis. */
+const BARE_PATH = /^(?=.*[/.][\w*])[^\s`<[]+$/;
+
 const TAGS: Partial<Record<Nodes["type"], string>> = {
-  paragraph: "p",
   heading: "h3",
   blockquote: "blockquote",
   listItem: "li",
@@ -34,6 +36,8 @@ function draw(node: Nodes, text: string, depth: number): ComponentChildren {
   switch (node.type) {
     case "root":
       return children;
+    case "paragraph":
+      return <p>{BARE_PATH.test(source()) ? source() : children}</p>;
     case "text":
       return node.value;
     case "inlineCode":
