@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -66,8 +66,19 @@ test("a debt is added, edited beside someone else's edit, found in the graph and
   await press("Drop");
   await page.getByRole("button", { name: "Reopen" }).waitFor();
   expect(debt("show", id).state).toBe("drop");
+  await press("Reopen");
+  await press("Mark done");
+  await page.getByText(`Marked as done: ${title}`).waitFor();
+  expect(debt("show", id).state).toBe("done");
   await page.keyboard.press("Escape");
   await page.getByText(/Showing 40 of \d+ open debts/).waitFor();
+
+  writeFileSync(join(project.root, ".keiyaku/debts/idea.md"), "---\ntitle: An idea\nproposedBy: aku/coder/1\n---\n");
+  await press("Proposed 1");
+  await page.getByRole("link", { name: /An idea/ }).click();
+  await press("Accept");
+  await page.getByText(/Why it ranks/).waitFor();
+  expect(debt("show", "debt/idea").status).toBe("ready");
   expect(faults).toEqual([]);
 }, 90_000);
 

@@ -49,6 +49,6 @@ export default operation({
             .map(({ debt, rank }) => ({ ...rowOf(ledger, debt), rank }))
         : pageOf(ledger, [...found.values()], limit).rows.map((row) => ({ ...row, rank: null }));
     const modes = listModes(join(project.root, ".keiyaku", "modes"));
-    return { rows, total: found.size, counts, modes, broken: ledger.broken };
+    return { rows, total: found.size, status, counts, modes, broken: ledger.broken };
   },
 });

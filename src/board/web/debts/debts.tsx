@@ -82,7 +82,7 @@ export function Debts({ id }: { id: string | undefined }): VNode {
           </div>
           {graph ? (
             <DebtGraph id={id} />
-          ) : !data ? (
+          ) : data?.status !== status ? (
             <Pending error={error} />
           ) : (
             <>

@@ -1,4 +1,4 @@
-import { Graph, layout } from "@dagrejs/dagre";
+import { Graph, graphlib, layout } from "@dagrejs/dagre";
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { DebtRow } from "../../../debts/rows.ts";
@@ -24,18 +24,36 @@ interface Drawing {
   arrows: { from: string; to: string; path: string }[];
 }
 
+/** Dagre would weave unrelated groups together, so each is laid out alone, below the last. */
 function draw(ids: string[], links: [string, string][]): Drawing {
+  const whole = new Graph().setNodes(ids);
+  for (const [from, to] of links) whole.setEdge(from, to);
+  const drawing: Drawing = { width: 0, height: 0, places: new Map(), arrows: [] };
+  for (const group of graphlib.alg.components(whole)) {
+    const own = links.filter(([from]) => group.includes(from));
+    const { width, height, places, arrows } = drawGroup(group.sort(), own, drawing.height);
+    drawing.width = Math.max(drawing.width, width);
+    drawing.height += height;
+    for (const [id, place] of places) drawing.places.set(id, place);
+    drawing.arrows.push(...arrows);
+  }
+  return drawing;
+}
+
+function drawGroup(ids: string[], links: [string, string][], top: number): Drawing {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 14, ranksep: 40, marginx: 20, marginy: 20 });
   for (const id of ids) graph.setNode(id, { ...BOX });
   for (const [from, to] of links) graph.setEdge(from, to, {});
   layout(graph);
-  const places = new Map(ids.map((id): [string, Point] => [id, graph.node(id)]));
+  const places = new Map(ids.map((id): [string, Point] => [id, { x: graph.node(id).x, y: top + graph.node(id).y }]));
   const arrows = links.map(([from, to]) => {
-    const side = (id: string, by: number): Point => ({ x: graph.node(id).x + by, y: graph.node(id).y });
+    const side = (id: string, by: number): Point => ({ x: graph.node(id).x + by, y: top + graph.node(id).y });
     // Dagre's odd points lie between columns. The even ones steer a long arrow round the boxes of a column.
     const bends = (graph.edge(from, to).points as Point[])
       .slice(1, -1)
-      .flatMap(({ x, y }, at) => (at % 2 ? [-1, 1].map((sign) => ({ x: x + (sign * BOX.width) / 2, y })) : []));
+      .flatMap(({ x, y }, at) =>
+        at % 2 ? [-1, 1].map((sign) => ({ x: x + (sign * BOX.width) / 2, y: top + y })) : [],
+      );
     const points = [side(from, BOX.width / 2), ...bends, side(to, -BOX.width / 2 - 7)];
     const path = points.map(({ x, y }, at) => {
       const last = points[at - 1];
@@ -56,13 +74,13 @@ export function DebtGraph({ id }: { id: string | undefined }): VNode {
 function Picture({ rows, total, selected }: { rows: DebtRow[]; total: number; selected: string | undefined }): VNode {
   // Sorted, so that choosing another debt of the same group moves nothing.
   const sorted = [...rows].sort((a, b) => (a.id < b.id ? -1 : 1));
-  const ids = sorted.map(({ id }) => id);
+  const ids = rows.map(({ id }) => id);
   const links = sorted.flatMap(({ id, needs }) =>
     needs.filter((need) => ids.includes(need)).map((need): [string, string] => [need, id]),
   );
   const drawing = useMemo(() => draw(ids, links.slice(0, MOST_ARROWS)), [JSON.stringify([ids, links])]);
   const frame = useRef<HTMLDivElement>(null);
-  const focus = drawing.places.get(selected ?? rows[0]?.id ?? "");
+  const focus = drawing.places.get(selected ?? "");
   useLayoutEffect(() => {
     const box = frame.current;
     if (box && focus) box.scrollTo(focus.x - box.clientWidth / 2, focus.y - box.clientHeight / 2);
