@@ -3,6 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../../../core/plain.ts";
 import { call, type Result, useOperation } from "../api.ts";
 import { href } from "../route.ts";
+import { Markdown } from "../ui/markdown.tsx";
 import { Button, Pending } from "../ui/parts.tsx";
 import { toast, useAction } from "../ui/toast.tsx";
 import { draftOf } from "./draft.ts";
@@ -125,7 +126,8 @@ function Contents({ debt }: { debt: Debt }): VNode {
     Needs: links(debt.needs),
     "Needed by": links(debt.blocks),
     "Part of": links(debt.parent ? [debt.parent] : []),
-    Body: prose && <p class="lines">{prose}</p>,
+    // A proposal is shown as it was typed, so that nothing in it is accepted unseen.
+    Body: prose && (debt.proposedBy ? <pre>{prose}</pre> : <Markdown text={prose} />),
     Region: region.length > 0 && <pre>{region.join("\n")}</pre>,
     Checks: check.length > 0 && check.map((script, at) => <pre key={at}>{script}</pre>),
     Note: debt.note && <p class="lines">{debt.note}</p>,
