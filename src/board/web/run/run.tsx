@@ -67,7 +67,7 @@ function Report({ report, onMore }: { report: TrackRecord; onMore(): void }): VN
     );
   return (
     <>
-      <dl class="card figures">
+      <dl class="card run-figures">
         {Object.entries(figures).map(([name, value]) => (
           <div key={name}>
             <dt class="small muted">{name}</dt>
