@@ -3,6 +3,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startBoard } from "./support/board-server.js";
+import { fleet } from "./support/fleet.js";
 import { until, world } from "./support/world.js";
 
 const terms = (title, file, check) =>
@@ -153,3 +154,18 @@ test("the demo shows on the board, where a run's work needs nobody until the run
   running.child.kill("SIGINT");
   expect((await running).code).toBe(0);
 }, 120_000);
+
+test("the inbox holds what a run left for a person, until it is answered", async () => {
+  const w = fleet({
+    hand: `case $KEIYAKU_DEBT in debt/fix-a*) echo "QUESTION: May I?";; debt/fix-b*) echo "GIVE UP: Too hard";; esac`,
+  });
+  const [asked, dropped, failed] = [await w.add("Fix a", "a"), await w.add("Fix b", "b"), await w.add("Fix c", "c")];
+  await w.run("--worker", "hand", "--attempts", "1");
+  expect((await w.ok(["inbox"])).rows).toMatchObject([
+    { cause: "question", debt: asked, contract: expect.stringMatching(/^kei\/fix-a/), reason: "hand asks: May I?" },
+    { cause: "gave-up", debt: dropped },
+    { cause: "set-aside", debt: failed },
+  ]);
+  await w.ok(["debt", "answer", asked, "Go ahead"]);
+  expect(await w.ok(["inbox", "--limit", "1"])).toMatchObject({ rows: [{ debt: dropped }], total: 2 });
+});

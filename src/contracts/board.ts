@@ -19,7 +19,7 @@ export interface Board {
 }
 
 /** A closed contract stays on the board while its worktree is not yet released. */
-const SHOWN = [...LIVE, "closing"];
+export const SHOWN = [...LIVE, "closing"];
 
 export async function listContracts(project: Project, limit: number, all = false): Promise<Page<Receipt>> {
   const filter = all ? {} : { phases: SHOWN };

@@ -1,7 +1,9 @@
-import { listContracts } from "../contracts/board.ts";
+import { SHOWN } from "../contracts/board.ts";
 import type { Receipt } from "../contracts/receipt.ts";
+import { receiptsOf } from "../contracts/standing.ts";
 import { calls } from "../core/call.ts";
 import { contracts } from "../core/contract.ts";
+import { debtRecords } from "../core/debt-record.ts";
 import { unmet } from "../core/evidence.ts";
 import { REVIEWED, VERIFIED } from "../core/gates.ts";
 import type { Page } from "../core/page.ts";
@@ -13,7 +15,7 @@ import { noticeDeaths } from "../workers/overview.ts";
 import { isClaimed } from "./claims.ts";
 import { ownNeed } from "./leftovers.ts";
 import { asksForRewrites } from "./reviewer-rewrites.ts";
-import { reviewNeed } from "./verdict.ts";
+import { pleaNeed, reviewNeed } from "./verdict.ts";
 
 /** In the order shown: first what holds finished work back. */
 const CAUSES = [
@@ -29,7 +31,7 @@ const CAUSES = [
 ] as const;
 
 export interface InboxRow {
-  /** The contract's where there is one, and else the debt's. */
+  /** The debt's for a question, a giving up, a setting aside or a proposal, and else the contract's. */
   id: string;
   title: string;
   cause: (typeof CAUSES)[number];
@@ -43,29 +45,41 @@ type Need = Pick<InboxRow, "cause" | "reason" | "hint">;
 
 /** All that waits for a person, less what a running worker or a run has in hand. */
 export async function readInbox(project: Project, limit: number): Promise<Page<InboxRow>> {
+  const telling = journal(project)
+    .list(contracts, { phases: SHOWN })
+    .filter(({ delivery, lag }) => delivery || lag);
   const [receipts, ledger] = await Promise.all([
-    listContracts(project, journal(project).count(contracts)),
+    telling.length > 0 ? receiptsOf(repository(project), telling) : [],
     readLedger(project),
     noticeDeaths(project),
   ]);
   const running = journal(project).index(calls, { phases: ["running"] });
   const staffed = new Set(running.map(({ owner }) => owner));
-  const ofContracts = receipts.rows.reverse().flatMap((receipt) => {
-    const { id, title, debt } = receipt;
-    const need = !staffed.has(id) && needOf(receipt);
-    return need ? [{ id, title, contract: id, debt, ...need }] : [];
-  });
   const ofDebts = openDebts(ledger)
-    .filter(({ id }) => !ledger.holders.has(id))
     .flatMap((debt) => {
-      const need = ownNeed(project, ledger, debt);
-      return need ? [{ id: debt.id, title: debt.title, contract: null, debt: debt.id, ...(need as Need) }] : [];
+      const { id, title } = debt;
+      const contract = ledger.holders.get(id) ?? null;
+      const need = contract ? questionOn(project, id) : ownNeed(project, ledger, debt);
+      return need ? [{ id, title, contract, debt: id, ...(need as Need) }] : [];
     })
     .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const asking = new Set(ofDebts.map(({ contract }) => contract));
+  const ofContracts = receipts.reverse().flatMap((receipt) => {
+    const { id, title, debt } = receipt;
+    const need = !asking.has(id) && needOf(receipt);
+    return need ? [{ id, title, contract: id, debt, ...need }] : [];
+  });
   const rows = [...ofContracts, ...ofDebts]
+    .filter(({ contract }) => !contract || !staffed.has(contract))
     .filter(({ debt }) => !debt || !project.gitDir || !isClaimed(repository(project), debt))
     .sort((a, b) => CAUSES.indexOf(a.cause) - CAUSES.indexOf(b.cause));
   return { rows: rows.slice(0, limit), total: rows.length };
+}
+
+/** A question leaves its contract open, for the work to go on in. */
+function questionOn(project: Project, debt: string): ReturnType<typeof ownNeed> {
+  const plea = journal(project).get(debtRecords, debt)?.plea;
+  return plea && pleaNeed(debt, plea);
 }
 
 function needOf(receipt: Receipt): Need | undefined {
