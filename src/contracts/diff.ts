@@ -1,4 +1,5 @@
 import type { Contract } from "../core/contract.ts";
+import { digest } from "../core/digest.ts";
 import { Refusal } from "../core/refusal.ts";
 import { git } from "../git/git.ts";
 import { mergeBase, readTarget } from "../git/refs.ts";
@@ -25,6 +26,8 @@ export interface ContractDiff {
   terms: string;
   /** What `review --seen` takes. */
   seen: string;
+  /** Follows the whole patch. `seen` does not: uncommitted edits make a new commit each time they are read. */
+  patchId: string;
   /** When there are any, the change is measured against the merge base. */
   conflicts: string[];
   rows: FileRow[];
@@ -91,6 +94,7 @@ export async function diffContract(
     ...{ id, title: terms.title, target, commit, terms: terms.id, seen: `${commit}:${terms.id}`, conflicts, paths },
     rows: chosen.map(({ row }) => row),
     total: chosen.length,
+    patchId: digest(whole),
     ...{ patch: text.slice(offset, end), offset, next: end < text.length ? end : null, length: text.length },
   };
 }

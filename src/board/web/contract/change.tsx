@@ -32,7 +32,7 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
     );
 
   const shown = single ?? whole;
-  const moved = live && now && now !== outdated && now.seen !== whole.seen;
+  const moved = live && now && now !== outdated && (now.patchId !== whole.patchId || now.terms !== whole.terms);
   const reload = async (): Promise<void> => {
     setWhole(await call("diff", { contract, limit: PAGE }));
     setSingle(undefined);
@@ -40,10 +40,16 @@ export function Change({ receipt }: { receipt: Receipt }): VNode {
   };
   const read = async (path: string[], before?: ContractDiff): Promise<void> => {
     const page = await call("diff", { contract, path, limit: PAGE, offset: before?.next ?? 0 });
-    if (page.seen !== whole.seen || (before && page.length !== before.length)) {
+    if (page.patchId !== whole.patchId) {
       throw new Refusal("moved", "The change has moved since you opened it. Reload it to read on.");
     }
-    (path.length > 0 ? setSingle : setWhole)({ ...page, patch: (before?.patch ?? "") + page.patch });
+    (path.length > 0 ? setSingle : setWhole)({
+      ...page,
+      seen: whole.seen,
+      terms: whole.terms,
+      commit: whole.commit,
+      patch: (before?.patch ?? "") + page.patch,
+    });
   };
   const sum = (key: "added" | "removed"): number => whole.rows.reduce((total, row) => total + row[key], 0);
   const reloader = (

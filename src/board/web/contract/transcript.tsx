@@ -86,6 +86,14 @@ export function Transcript({ worker, open }: { worker: CallRow; open: boolean })
               )}
             </div>
           ))}
+          {history.unanswered
+            .filter((text) => !history.rows.some((row) => row.type === "told" && row.text === text))
+            .map((text) => (
+              <div key={text} class="entry told">
+                <span class="muted small">queued</span>
+                <p class="lines">{text}</p>
+              </div>
+            ))}
         </div>
       )}
     </Card>

@@ -63,7 +63,7 @@ function Action(need: Need): VNode {
           label="Your answer"
           onSubmit={(text) => call("debt answer", { id, text }).then(taken)}
         >
-          <p class="notice lines">{reason}</p>
+          <p class="lines">{reason}</p>
         </Prompt>
       );
     case "proposed":

@@ -85,7 +85,7 @@ function Figures({ contracts, workers, debts }: Board): VNode {
       : {}),
   };
   return (
-    <p class="figures muted">
+    <p class="tally muted">
       {Object.entries(figures).map(([label, value]) => (
         <span key={label}>
           <strong>{value}</strong> {label}
