@@ -13,11 +13,13 @@ export function report(results, nodes, runs) {
   const rows = results.flatMap(({ title, budgets, times, peaks, counts, once }) => {
     const ratio = ({ ms, baseline }) =>
       judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
+    const absolute = ({ ms }) => judged(ms, budgets.ms, `${Math.round(ms)} ms`);
     const floors = once && once.ms / 1000 / once.floor;
     const single = once && judged(floors, budgets.floors, `${floors.toFixed(2)}× (${(once.ms / 1000).toFixed(1)} s)`);
     return [
       ...(once ? [[`Time, floor ${once.floor} s`, budgets.floors ? `${budgets.floors}×` : "", single]] : []),
-      ...(times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
+      ...(budgets.time && times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
+      ...(budgets.ms ? [["Time", `${budgets.ms} ms`, ...times.map(absolute)]] : []),
       ...(peaks
         ? [["Peak memory", `${budgets.memory} MB`, ...peaks.map((mb) => judged(mb, budgets.memory, `${mb} MB`))]]
         : []),

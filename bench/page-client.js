@@ -1,0 +1,36 @@
+// Times the board in Chromium: node bench/page-client.js FOLDER NODE RUNS. Prints the samples as JSON.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { openPage, startBoard, startBrowser } from "../test/browser/rig.js";
+
+const [folder, node, runs] = process.argv.slice(2);
+const project = { root: join(folder, "shop"), env: { HOME: join(folder, "home"), PATH: process.env.PATH } };
+const keiyaku = new (createRequire(import.meta.url)("../dist/index.cjs").Keiyaku)({ ...project, cwd: project.root });
+
+/** The clock at the first frame in which `condition` holds, taken inside the page. */
+const when = async (page, condition) => (await page.waitForFunction(`(${condition}) && Date.now()`)).jsonValue();
+
+const [browser, board] = await Promise.all([startBrowser(), startBoard(project, node)]);
+const samples = { open: [], fact: [] };
+try {
+  const [{ id: contract }] = (await keiyaku.ls({})).rows;
+  for (let run = 0; run <= Number(runs); run++) {
+    const { page } = await openPage(browser, board.link);
+    const usable = await when(page, `document.querySelector('main a[href^="#/contract/"]')`);
+    const open = usable - (await page.evaluate("performance.timeOrigin"));
+    await page.waitForTimeout(500);
+    const title = `Measure the board at ${Date.now()}`;
+    const shown = when(page, `document.body.textContent.includes("${title}")`);
+    await keiyaku.amend({ contract, document: `# ${title}\n\n## Objective\nIt shows.\n\n## Region\nnew.js\n` });
+    const written = Date.now();
+    const fact = (await shown) - written;
+    await page.close();
+    // The first round fills the debt index and the file cache.
+    if (run === 0) continue;
+    samples.open.push(open);
+    samples.fact.push(fact);
+  }
+} finally {
+  await Promise.all([browser.close(), board.stop()]);
+}
+console.log(JSON.stringify(samples));
