@@ -14,7 +14,7 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     include: ["test/**/*.test.js"],
-    exclude: ["test/hosts/**", "test/browser/**"],
+    exclude: ["test/hosts/**", "test/browser/**", "test/cluster/**"],
     setupFiles: ["test/support/setup.js"],
     testTimeout: 120_000,
     hookTimeout: 120_000,

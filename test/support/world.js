@@ -20,9 +20,9 @@ export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 const COMPILED = fileURLToPath(new URL("../../node_modules/.cache/compiled", import.meta.url));
 
 /** A scratch HOME and project for one test, driven through the built program. `files: null` leaves git out. */
-export function world(files = { "README.md": "# Sample\n" }) {
+export function world(files = { "README.md": "# Sample\n" }, onEnd = onTestFinished) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), "keiyaku-test-")));
-  onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
+  onEnd(() => rmSync(base, { recursive: true, force: true, maxRetries: 5 }));
   const root = join(base, "repo");
   const home = join(base, "home");
   const bin = join(base, "bin");
