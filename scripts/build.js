@@ -29,6 +29,12 @@ const { output } = await build({
     minify: { mangle: false },
   },
 });
+// Temporal runs workflows in an isolate, so they share no chunk with the rest.
+await build({
+  input: "src/cluster/workflows/index.ts",
+  external: Object.keys(manifest.peerDependencies),
+  output: { file: "dist/workflows.cjs", format: "cjs" },
+});
 for (const path of Object.values(manifest.bin)) chmodSync(path, 0o755);
 cpSync("skills", "dist/skills", { recursive: true });
 

@@ -169,6 +169,26 @@ export async function runCheck(repo: Repository, request: CheckRequest): Promise
   }
 }
 
+export type Checker = typeof runCheck;
+
+/** A repository whose contracts' checks go to `checker`. It travels with the signal and the progress sink. */
+export function withChecker(repo: Repository, checker: Checker): Repository & { checker: Checker } {
+  return { ...repo, checker };
+}
+
+export function checkerOf(repo: Repository & { checker?: Checker }): Checker {
+  return repo.checker ?? runCheck;
+}
+
+/** Keeps the output of a check that ran elsewhere, in place of an earlier run's log and scratch. */
+export function storeLog(repo: Repository, scene: string, text: string): string {
+  const { kept, logs } = placesOf(repo, scene);
+  const log = join(logs, "output.log");
+  remove(kept);
+  writeAtomic(log, text);
+  return log;
+}
+
 /** Removes the retained scratches and the logs whose names begin with the parts of `prefix`, such as a contract's id. */
 export function dropScenes(repo: Repository, prefix: string): void {
   for (const place of Object.values(placesOf(repo, prefix))) remove(place);

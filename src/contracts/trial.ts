@@ -6,7 +6,7 @@ import { few } from "../core/plain.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
 import type { Candidate } from "./candidate.ts";
-import { type CheckRun, runCheck } from "./check-run.ts";
+import { type CheckRun, checkerOf } from "./check-run.ts";
 import type { PutBack, Ruling } from "./judge.ts";
 import type { Stopped } from "./receipt.ts";
 
@@ -51,7 +51,7 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
       const where = isTarget ? `${contract.target} alone` : commit.slice(0, 8);
       const message = `⧗ ${checkLabel(check)} on ${where}${putBack.length > 0 ? ", judging files put back" : ""}`;
       repo.progress({ event: "check", message, contract: id, check: check.id, commit });
-      result = await runCheck(repo, {
+      result = await checkerOf(repo)(repo, {
         commit,
         check,
         setup: rules.setup,

@@ -1,3 +1,4 @@
+import type { Checker } from "../contracts/check-run.ts";
 import type { Role } from "../core/call.ts";
 import type { Contract } from "../core/contract.ts";
 
@@ -33,7 +34,7 @@ export type Turn =
   /** The run's budget is used up, which costs none. The same order goes on under a later budget. */
   | { how: "exhausted"; reason: string };
 
-/** Where workers run. Binding, judging and landing stay with the caller, which trusts nothing that comes back. */
+/** Where workers and checks run. Binding, judging and landing stay with the caller, which trusts nothing that comes back. */
 export interface Executor {
   /** Refuses a worker that cannot take such orders here, before anything is bound. */
   admit(worker: string, role: Role): Promise<void>;
@@ -42,4 +43,6 @@ export interface Executor {
    * However it settles, the worker has stopped writing.
    */
   attempt(order: Order, signal: AbortSignal): Promise<Turn>;
+  /** Runs one check, and ends it on the signal of the repository that it is given. */
+  check: Checker;
 }

@@ -1,3 +1,4 @@
+import { runCheck } from "../contracts/check-run.ts";
 import { budgets, exhaustion } from "../core/budget.ts";
 import { type Call, calls, type Fault, orders } from "../core/call.ts";
 import { Refusal } from "../core/refusal.ts";
@@ -17,6 +18,7 @@ const GO_ON = "You were interrupted. What you did so far is still there: look at
 export function localExecutor(project: Project): Executor {
   const admitted = new Map<string, WorkerDefinition>();
   return {
+    check: runCheck,
     async admit(name, role) {
       const worker = await findWorker(project, name);
       if (worker.readonly && role === "work") {

@@ -47,6 +47,7 @@ export function meteredExecutor(repo: Project, inner: Executor, allowance: Allow
   return {
     spent: () => budget().spent,
     exhausted,
+    check: inner.check,
     async admit(name, role) {
       await inner.admit(name, role);
       const { price, provider } = await definitionOf(name);

@@ -1,5 +1,5 @@
 import { noteHealth } from "../contracts/baseline.ts";
-import { runCheck } from "../contracts/check-run.ts";
+import { checkerOf } from "../contracts/check-run.ts";
 import { debtTerms } from "../contracts/debt-terms.ts";
 import { rulesFrom } from "../contracts/rules.ts";
 import type { Check } from "../core/contract.ts";
@@ -50,5 +50,5 @@ export async function hasRedCheck(fleet: Fleet, debt: string): Promise<boolean> 
 async function failsOn({ repo }: Fleet, { commit }: Target, check: Check): Promise<boolean> {
   const { setup, judging } = rulesFrom(readSettings(repo));
   const request = { commit, check, setup, judging, isTarget: true, scene: `target/${check.id}` };
-  return (await runCheck(repo, request)).verdict !== "passed";
+  return (await checkerOf(repo)(repo, request)).verdict !== "passed";
 }

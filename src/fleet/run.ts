@@ -1,3 +1,4 @@
+import { withChecker } from "../contracts/check-run.ts";
 import { recover } from "../contracts/recovery.ts";
 import { debtRecords } from "../core/debt-record.ts";
 import { journal } from "../store/journal.ts";
@@ -16,7 +17,7 @@ export async function runFleet(fleet: Fleet): Promise<RunReport> {
   for (const id of plan.debts ?? []) {
     if (recordOf(repo, id).aside) journal(repo).append(debtRecords, id, { kind: "reopened" });
   }
-  const scheduler = new Scheduler(fleet);
+  const scheduler = new Scheduler({ ...fleet, repo: withChecker(repo, executor.check) });
   await scheduler.run();
   const { landed, intake, unfinished, stopped, checkRuns } = scheduler;
   const seen = new Set([...landed.map(({ id }) => id), ...intake.waiting.keys()]);

@@ -64,6 +64,15 @@ async function endStrays(slot: string): Promise<void> {
   if (token) await sweep(token);
 }
 
+/** Ends the processes that killed holders left in any slot. */
+export async function sweepScratches(repo: Repository): Promise<void> {
+  const pool = workDir(repo, "scratches");
+  for (const name of namesIn(pool).filter((name) => /^\d+$/.test(name))) {
+    const release = tryLock(join(pool, `${name}.lock`));
+    if (release) await endStrays(join(pool, name)).finally(release);
+  }
+}
+
 async function trim(pool: string): Promise<void> {
   for (const name of namesIn(pool).filter((name) => Number(name) >= IDLE_SLOTS)) {
     const release = tryLock(join(pool, `${name}.lock`));

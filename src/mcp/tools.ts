@@ -25,7 +25,7 @@ const UNLISTED: Record<string, string> = {
   "debt ls": "closed",
   "debt query": "sort reverse",
   "debt next": "mode",
-  run: "limit withoutCheck planner tokens",
+  run: "limit withoutCheck planner tokens temporal remote namespace apiKey tls tlsCertPath tlsKeyPath tlsCaPath tlsServerName",
   plan: "namespace",
   report: "limit",
   bind: "withoutCheck",

@@ -2,16 +2,16 @@ import * as v from "valibot";
 import { parseDuration } from "../../core/duration.ts";
 import { EXIT_CODES } from "../../core/refusal.ts";
 import { duration, positive } from "../../core/schema.ts";
+import type { Executor } from "../../fleet/executor.ts";
 import { localExecutor } from "../../fleet/local.ts";
 import { meteredExecutor } from "../../fleet/metered.ts";
 import { DEFAULT_ATTEMPTS, planRun } from "../../fleet/plan.ts";
 import { type Preview, previewRun } from "../../fleet/preview.ts";
 import type { RunReport } from "../../fleet/report.ts";
 import { runFleet } from "../../fleet/run.ts";
-import { locate, repository } from "../../store/project.ts";
+import { locate, type Repository, repository } from "../../store/project.ts";
 import { flag, limit, list, operation, option } from "../operation.ts";
-
-const upTo = (most: number): v.GenericSchema<number> => v.pipe(positive, v.maxValue(most, `must be at most ${most}`));
+import { clusterInput, upTo } from "./inputs.ts";
 
 export default operation({
   summary: "Have workers take the best-ranked debts, and land what is proven",
@@ -39,17 +39,34 @@ After any stop, the next run resumes what was under way. Exits 0 only if nothing
     withoutCheck: list("Project checks to leave out"),
     dryRun: flag("Show what would start, and change nothing"),
     limit: limit(),
+    ...clusterInput,
   },
   cli: { positional: ["debt"], streams: true, panel: true },
   async run(
     { debt, worker, withoutCheck, dryRun, limit, budget, tokens, for: time, ...rest },
     context,
   ): Promise<RunReport | Preview> {
-    const repo = repository(locate(context));
-    const plan = await planRun(repo, { ...rest, debts: debt, workers: worker, withoutChecks: withoutCheck });
+    const { reviewer, planner, jobs, gates, mode, attempts, ...cluster } = rest;
+    const here = repository(locate(context));
+    const plan = await planRun(here, {
+      reviewer,
+      planner,
+      jobs,
+      gates,
+      mode,
+      attempts,
+      debts: debt,
+      workers: worker,
+      withoutChecks: withoutCheck,
+    });
     const limits = { budgetUsd: budget, tokens, forMs: parseDuration(time ?? "") };
-    const fleet = { repo, plan, executor: meteredExecutor(repo, localExecutor(repo), limits) };
-    return dryRun ? previewRun(fleet, limit) : runFleet(fleet);
+    const work = (repo: Repository, executor: Executor): Promise<RunReport | Preview> => {
+      const fleet = { repo, plan, executor: meteredExecutor(repo, executor, limits) };
+      return dryRun ? previewRun(fleet, limit) : runFleet(fleet);
+    };
+    if (Object.values(cluster).every((value) => value === undefined || value === false))
+      return work(here, localExecutor(here));
+    return (await import("../../cluster/executor.ts")).temporalExecutor(here, cluster, work);
   },
   exitCode(result) {
     if ("dryRun" in result) return 0;

@@ -9,6 +9,7 @@ import { renderInbox, renderPreview, renderRun } from "./run.ts";
 
 export const renderers: Renderers<typeof fleetOperations> = {
   run: (result) => ("dryRun" in result ? renderPreview(result) : renderRun(result)),
+  join: ({ machine }) => `${machine} left the cluster.`,
   inbox: renderInbox,
   report: renderRecord,
   plan: renderPlan,

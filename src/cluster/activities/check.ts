@@ -1,0 +1,51 @@
+import { type CheckRequest, type CheckRun, dropScenes, runCheck } from "../../contracts/check-run.ts";
+import { checkLabel } from "../../core/evidence.ts";
+import { randomHex } from "../../core/ids.ts";
+import { readTail } from "../../system/files.ts";
+import type { Machine } from "../cluster.ts";
+import { activitySdk } from "../sdk.ts";
+import { fetchCommit } from "../transport.ts";
+
+/** Even as escaped JSON this stays well under Temporal's limit for a payload. */
+const LOG_BYTES = 128 * 1024;
+export const BEAT_MS = 1000;
+
+export interface CheckOrder extends Omit<CheckRequest, "afterSetup" | "scene" | "retain"> {
+  /** Reaches the commit and the blobs to put back. */
+  ref: string;
+}
+
+export interface CheckReport extends Omit<CheckRun, "log" | "scene"> {
+  /** The end of the log. */
+  tail: string;
+  machine: string;
+}
+
+export interface CheckActivities {
+  runCheck(order: CheckOrder): Promise<CheckReport>;
+}
+
+export function checkActivities({ repo, cluster, name }: Machine): CheckActivities {
+  return {
+    async runCheck({ ref, ...request }) {
+      const activity = (await activitySdk()).Context.current();
+      // Cancellation arrives as the answer to a heartbeat.
+      const beat = setInterval(() => activity.heartbeat(), BEAT_MS);
+      const scene = `cluster/${randomHex(16)}`;
+      try {
+        await fetchCommit(repo, cluster.remote, ref);
+        const place = { ...repo, signal: activity.cancellationSignal };
+        const { verdict, summary, output, ms, log } = await runCheck(place, { ...request, scene, retain: false });
+        const message = `${checkLabel(request.check)} on ${request.commit.slice(0, 8)}: ${verdict}`;
+        repo.progress({ event: "checked", message, commit: request.commit, verdict });
+        return { verdict, summary, output, ms, tail: readTail(log, LOG_BYTES).text, machine: name };
+      } catch (error) {
+        // A machine that leaves fails the activity, so that another takes it at once.
+        throw repo.signal.aborted ? new Error(`${name} left the cluster.`) : error;
+      } finally {
+        clearInterval(beat);
+        dropScenes(repo, scene);
+      }
+    },
+  };
+}
