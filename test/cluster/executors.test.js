@@ -5,6 +5,14 @@ import { SATISFIED } from "../support/fleet.js";
 import { until } from "../support/world.js";
 import { awaiting, KEY, rig } from "./rig.js";
 
+const AGENT = join(import.meta.dirname, "../support/acp-agent.js");
+const files = { conflict: "old\n", ".keiyaku/akumas/rare.md": "---\nprovider: acp\ncommand: [rare]\n---\n" };
+/** Only the second machine has the program of the worker `rare`. */
+function equip({ name, write, bin }) {
+  if (name === "m2")
+    write({ rare: `#!/bin/sh\necho new $MACHINE > \${KEIYAKU_DEBT#debt/}\nexec node ${AGENT}\n` }, bin);
+}
+
 // One rig serves all the tests of an executor, since machines are slow to join. Each test has a debt of its own.
 describe.each([
   ["local", 0, /^coordinator$/],
@@ -12,7 +20,7 @@ describe.each([
 ])("%s", (_, machines, where) => {
   let w;
   beforeAll(async () => {
-    w = await rig({ machines, files: { conflict: "old\n" } });
+    w = await rig({ machines, files, equip });
   });
   afterAll(() => w?.end());
   beforeEach(({ onTestFailed }) => onTestFailed(() => console.error(w.logs())));
@@ -111,8 +119,15 @@ describe.each([
     expect([w, ...w.joined].filter(({ home }) => existsSync(join(home, "left")))).toEqual([]);
   });
 
+  test.runIf(machines)("a machine takes only work for the providers that it has", async () => {
+    const names = ["rare1", "rare2", "rare3"];
+    const result = await finished(w.run(...names.map((name) => w.add(name)), "--worker", "rare", "--jobs", "3"));
+    expect(result).toMatchObject({ landed: names.map(() => ({ attempts: 1 })), stopped: null });
+    expect(names.map((name) => w.read(name))).toEqual(names.map(() => "new m2\n"));
+  });
+
   test.runIf(machines)("no key from any environment is in any history", async () => {
-    const hand = `case $OPENAI_API_KEY in ${KEY.slice(0, 5)}*-$MACHINE) echo new > $f;; esac`;
+    const hand = `[ "$OPENAI_API_KEY $TEMPORAL_API_KEY" = "${KEY}-$MACHINE " ] && echo new > $f`;
     expect(await run(w.add("keyed", { hand }))).toMatchObject(landed(1));
     const histories = (await w.server.histories()).join("\n");
     expect(histories).toContain("debt/keyed");

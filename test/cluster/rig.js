@@ -3,10 +3,15 @@ import { join } from "node:path";
 import { until, world } from "../support/world.js";
 import { temporalServer } from "./server.js";
 
-/** Begins the key that each machine, and the coordinator, has in its environment. */
+/** Begins the keys that each machine, and the coordinator, has in its environment. */
 export const KEY = "sk-never-travels";
 const WORKERS = ["hand", "strong", "eye"];
-const envOf = (name) => ({ MACHINE: name, OPENAI_API_KEY: `${KEY}-${name}` });
+const envOf = (name) => ({
+  MACHINE: name,
+  OPENAI_API_KEY: `${KEY}-${name}`,
+  TEMPORAL_API_KEY: `${KEY}-temporal`,
+  TEMPORAL_TLS: "false",
+});
 
 /**
  * A coordinator and, unless `machines` is 0, a server, a bare remote and that many `join` processes, each with its own
@@ -100,11 +105,12 @@ printf %s "$brief" > $shared/$f.brief\necho $f ${name} $MACHINE >> $shared/calls
     mark: (name) => w.write({ [name]: "" }, shared),
     marked: (name) => until(() => existsSync(join(shared, name)), 60_000),
     subjects: () => w.git(["log", "--format=%s"]).split("\n"),
+    /** All but the branch, and the mark that names the project. */
     strayRefs: () =>
       w
         .git(["for-each-ref", "--format=%(refname)", "refs/"], remote)
         .split("\n")
-        .filter((ref) => ref !== "refs/heads/main"),
+        .filter((ref) => !["refs/heads/main", "refs/keiyaku/project"].includes(ref)),
     logs: () => joined.map(({ name, running }) => `${name}: ${running.log}`).join("\n"),
   };
 }
