@@ -111,7 +111,7 @@ function remoteChecker(cluster: Cluster, run: string): Checker {
   };
 }
 
-function rootCause(error: Error): Error {
+export function rootCause(error: Error): Error {
   return error.cause instanceof Error ? rootCause(error.cause) : error;
 }
 

@@ -6,6 +6,7 @@ import { projectId } from "./transport.ts";
 /** What the coordinator and every joined machine share. */
 export interface Cluster {
   client: Client;
+  address: ClusterAddress;
   /** May hold credentials, so it is never stored, printed or sent. */
   remote: string;
   /** The same on every machine. Queue names and workflow ids carry it, so that projects can share a namespace. */
@@ -38,7 +39,7 @@ export async function withCluster<Result>(
 ): Promise<Result> {
   const client = await connectClient(address);
   try {
-    return await work({ client, remote, project: await projectId(repo, remote) });
+    return await work({ client, address, remote, project: await projectId(repo, remote) });
   } finally {
     await client.connection.close();
   }

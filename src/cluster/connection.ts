@@ -69,16 +69,23 @@ export function withoutTemporal<Place extends Context>(place: Place): Place {
   return { ...place, env: Object.fromEntries(kept) };
 }
 
-/** Close it with `client.connection.close()`. */
-export async function connectClient({ namespace, ...server }: ClusterAddress): Promise<Client> {
+/** A client that has asked nothing yet, so the server may be away. */
+export async function openClient({ namespace, ...server }: ClusterAddress): Promise<Client> {
   const { Client, Connection } = await clientSdk();
   const channelArgs = { "grpc.max_reconnect_backoff_ms": 2000 };
-  const connection = Connection.lazy({ ...server, connectTimeout: CONNECT_MS, channelArgs });
+  return new Client({ connection: Connection.lazy({ ...server, connectTimeout: CONNECT_MS, channelArgs }), namespace });
+}
+
+/** Close it with `client.connection.close()`. */
+export async function connectClient(server: ClusterAddress): Promise<Client> {
+  const client = await openClient(server);
+  const { connection } = client;
+  const { namespace } = server;
   try {
     await connection.withDeadline(Date.now() + CONNECT_MS, () =>
       connection.workflowService.describeNamespace({ namespace }),
     );
-    return new Client({ connection, namespace });
+    return client;
   } catch (error) {
     await connection.close();
     if (statusOf(error) === NOT_FOUND) {

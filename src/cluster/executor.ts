@@ -1,6 +1,6 @@
 import type { Executor } from "../fleet/executor.ts";
-import { localExecutor } from "../fleet/local.ts";
 import type { Repository } from "../store/project.ts";
+import { remoteAttempts } from "./attempts.ts";
 import { withRemoteChecks } from "./checks.ts";
 import { withCluster } from "./cluster.ts";
 import { type ClusterFlags, clusterAddress, withoutTemporal } from "./connection.ts";
@@ -14,6 +14,6 @@ export function temporalExecutor<Result>(
 ): Promise<Result> {
   const repo = withoutTemporal(given);
   return withCluster(repo, clusterAddress(given, flags), remoteFrom(repo.cwd, flags.remote), (cluster) =>
-    withRemoteChecks(repo, cluster, (check) => work(repo, { ...localExecutor(repo), check })),
+    withRemoteChecks(repo, cluster, (check) => work(repo, { ...remoteAttempts(repo, cluster), check })),
   );
 }

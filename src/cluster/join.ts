@@ -4,6 +4,7 @@ import type { WorkerOptions } from "@temporalio/worker";
 import type { Context } from "../core/context.ts";
 import { oneLine } from "../core/plain.ts";
 import { sweepScratches } from "../git/scratch.ts";
+import { attemptActivities } from "./activities/attempt.ts";
 import { BEAT_MS, checkActivities } from "./activities/check.ts";
 import { workflowBundle } from "./bundle.ts";
 import { cloneFor } from "./clone.ts";
@@ -59,7 +60,7 @@ async function serve(machine: Machine, address: ClusterAddress, providers: strin
   const { namespace, ...server } = address;
   await installRuntime(machine);
   const bundle = await workflowBundle(repo);
-  const attempts = limited({} /* ATTEMPTS */, jobs);
+  const attempts = limited(attemptActivities(machine), jobs);
   const queues: WorkerOptions[] = [
     // With no cache, no workflow waits for a machine that has died.
     {

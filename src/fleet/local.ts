@@ -4,7 +4,7 @@ import { type Call, calls, type Fault, orders } from "../core/call.ts";
 import { Refusal } from "../core/refusal.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
-import { killCall, startCall, waitForCall } from "../workers/calls.ts";
+import { type CallRequest, killCall, startCall, waitForCall } from "../workers/calls.ts";
 import { findWorker, type WorkerDefinition } from "../workers/definition.ts";
 import { currentCall } from "../workers/recovery.ts";
 import type { Executor, Order, Turn } from "./executor.ts";
@@ -14,8 +14,8 @@ const MOST = { deaths: 3, interruptions: 30 };
 
 const GO_ON = "You were interrupted. What you did so far is still there: look at it, and finish the task below.";
 
-/** Runs workers on this machine, in the contracts' own worktrees. */
-export function localExecutor(project: Project): Executor {
+/** Runs workers on this machine, in the contracts' own worktrees. With `remote`, their calls stand in for workers elsewhere. */
+export function localExecutor(project: Project, remote?: CallRequest["remote"]): Executor {
   const admitted = new Map<string, WorkerDefinition>();
   return {
     check: runCheck,
@@ -40,7 +40,7 @@ export function localExecutor(project: Project): Executor {
         const budget = order.budget ? journal(place).get(budgets, order.budget) : undefined;
         const reason = budget && exhaustion(budget, Date.now());
         if (reason) return { how: "exhausted", reason };
-        call = await start(place, order, admitted.get(order.worker) ?? (await findWorker(place, order.worker)));
+        call = await start(place, order, admitted.get(order.worker) ?? (await findWorker(place, order.worker)), remote);
       }
     },
   };
@@ -56,7 +56,7 @@ function mayResume(tries: Call[]): boolean {
   return cut.length <= MOST.interruptions && cut.filter(({ killAsked }) => !killAsked).length <= MOST.deaths;
 }
 
-function start(project: Project, order: Order, worker: WorkerDefinition): Promise<Call> {
+function start(project: Project, order: Order, worker: WorkerDefinition, remote: CallRequest["remote"]): Promise<Call> {
   const { key, role, debt, budget, attempt } = order;
   const tries = callsFor(project, order);
   const begun = tries.findLast((call) => call.session && call.worker === worker.name);
@@ -71,6 +71,7 @@ function start(project: Project, order: Order, worker: WorkerDefinition): Promis
     resume: (begun ?? earlierCall(project, order, worker))?.id,
     purpose: { key, role, debt, budget },
     follows: tries.at(-1)?.id,
+    remote,
   });
 }
 

@@ -8,6 +8,17 @@ const COMMANDS = `- \`keiyaku status\` shows what this contract lacks. The other
 
 You cannot bind, amend, review, attest, abandon, settle, call or run. A read-only call can only read.`;
 
+const NO_COMMANDS =
+  "This contract is kept on another machine, so `keiyaku` commands cannot see or change it from here. " +
+  "Your files are sent there when you finish. Name in your answer any work that lies outside these terms.";
+
+/** The same brief for a worker on another machine. */
+export function briefAbroad(brief: string): string {
+  return brief
+    .replaceAll(COMMANDS, NO_COMMANDS)
+    .replace(/(?<=read the rest with )`keiyaku diff \S+ --offset \d+`/g, "git");
+}
+
 /** What a worker is told on entering a contract. `task` is the caller's own instruction, which comes last. */
 export function briefFor(contract: Contract, task?: string): string {
   const { id, terms, rules, inherited } = contract;

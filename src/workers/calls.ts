@@ -13,7 +13,7 @@ import type { Project } from "../store/project.ts";
 import { MEBIBYTE, tooLarge } from "../system/files.ts";
 import { confinementFor } from "./confinement.ts";
 import { attend } from "./control.ts";
-import { workerEnv } from "./environment.ts";
+import { type Workplace, workerEnv } from "./environment.ts";
 import { callFile, type Order } from "./order.ts";
 import type { WorkerDefinition } from "./provider.ts";
 import { currentCall, lastWords } from "./recovery.ts";
@@ -36,6 +36,9 @@ export interface CallRequest {
   purpose?: Purpose;
   /** The last call made for the same key. If another has followed it meanwhile, that one is returned. */
   follows?: string | undefined;
+  remote?: Order["remote"];
+  /** For a call made on behalf of another machine, whose journal holds the contract. */
+  guest?: Workplace & { leash: string };
 }
 
 const PROMPT_LIMIT = 16 * MEBIBYTE;
@@ -66,21 +69,33 @@ export async function orderFor(
   earlier: Call | undefined,
 ): Promise<Order> {
   const { worker, contract, attempt = 1, alias = null, proofOrReview = false, limit, purpose, follows } = request;
+  const { remote, guest } = request;
+  const workplace = contract ?? guest;
   if (contract) checkCallable(openContract(project, contract.id));
   project.signal.throwIfAborted();
-  const cwd = contract?.worktree ?? project.cwd;
-  const readonly = !contract || worker.readonly || request.readonly === true;
+  const cwd = workplace?.worktree ?? project.cwd;
+  const readonly = !workplace || worker.readonly || request.readonly === true;
   // An agent finds only its own sessions, and some only those of the same folder.
-  const fits = earlier?.provider === worker.provider && earlier.cwd === cwd;
+  const fits = !remote && earlier?.provider === worker.provider && earlier.cwd === cwd;
   const inherits = fits && earlier.session ? { session: earlier.session, usage: sessionUsage(earlier) } : undefined;
   const { signal: _signal, progress: _progress, ...place } = project;
   return {
     id,
-    project: { ...place, cwd, env: workerEnv(project, { id, cwd, contract, attempt, readonly }) },
+    project: { ...place, cwd, env: workerEnv(project, { id, cwd, contract: workplace, attempt, readonly }) },
     principalEnv: { ...project.env, KEIYAKU_HOME: project.home },
-    caller: { call: id, contract: contract?.id ?? null, worktree: contract?.worktree ?? null, readonly, proofOrReview },
+    caller: {
+      call: id,
+      contract: contract?.id ?? null,
+      worktree: contract?.worktree ?? null,
+      readonly: readonly || !contract,
+      proofOrReview,
+    },
     worker,
-    confinement: await confinementFor(project, { worker, contract, readonly, cwd }),
+    confinement: remote
+      ? { confined: false, unattended: false }
+      : await confinementFor(project, { worker, readonly, cwd }),
+    remote,
+    leash: guest?.leash,
     continues: earlier?.id,
     follows,
     call: {

@@ -1,5 +1,4 @@
 import type { Call } from "../core/call.ts";
-import type { Contract } from "../core/contract.ts";
 import { Refusal } from "../core/refusal.ts";
 import { packHistory } from "../git/packs.ts";
 import { type Project, repository, userHome } from "../store/project.ts";
@@ -24,7 +23,7 @@ const RUN_EITHER_WAY = ["command", "codex", "paseo"];
 
 export async function confinementFor(
   project: Project,
-  call: { worker: WorkerDefinition; contract: Contract | undefined; readonly: boolean; cwd: string },
+  call: { worker: WorkerDefinition; readonly: boolean; cwd: string },
 ): Promise<Confinement> {
   const { name, provider } = call.worker;
   const settings = readSettings(project).sandbox;

@@ -114,7 +114,7 @@ export class Conversation {
     this.#turn = turn;
     let outcome: Outcome | undefined;
     try {
-      outcome = await patiently(session.prompt(prompt), cut);
+      outcome = await patiently(session.prompt(prompt), cut, session.patienceMs);
       cut.removeEventListener("abort", interrupt);
       await Promise.race([this.#steering, sleep(PATIENCE_MS)]);
     } finally {
@@ -149,9 +149,13 @@ function isBehind(turn: Turn, seq: number): (other: Message) => boolean {
 }
 
 /** Gives up on `work` a little after `signal` aborts. */
-function patiently<Value>(work: Promise<Value> | undefined, signal: AbortSignal): Promise<Value | undefined> {
+function patiently<Value>(
+  work: Promise<Value> | undefined,
+  signal: AbortSignal,
+  ms = PATIENCE_MS,
+): Promise<Value | undefined> {
   return new Promise((resolve, reject) => {
-    const leave = (): unknown => setTimeout(resolve, PATIENCE_MS, undefined);
+    const leave = (): unknown => setTimeout(resolve, ms, undefined);
     if (signal.aborted) leave();
     signal.addEventListener("abort", leave);
     Promise.resolve(work)

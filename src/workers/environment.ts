@@ -10,9 +10,12 @@ import { projectKey } from "./mark.ts";
 /** Set inside git hooks and aliases, where they would point a worker's git at the caller's checkout. */
 const GIT_PLACES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 
+/** What a call needs of its contract. */
+export type Workplace = Pick<Contract, "debt" | "port" | "worktree"> & { id: string | undefined };
+
 export function workerEnv(
   project: Project,
-  call: { id: string; cwd: string; contract: Contract | undefined; attempt: number; readonly: boolean },
+  call: { id: string; cwd: string; contract: Workplace | undefined; attempt: number; readonly: boolean },
 ): Env {
   return {
     ...Object.fromEntries(Object.entries(project.env).filter(([name]) => !GIT_PLACES.test(name))),

@@ -26,6 +26,10 @@ export interface Order {
   caller: Caller;
   worker: WorkerDefinition;
   confinement: Confinement;
+  /** Set when the worker runs on another machine: how its stand-in reaches the cluster. */
+  remote?: string | undefined;
+  /** Set when it is made for another machine: a lock, whose holder the call does not outlive. */
+  leash?: string | undefined;
   /** None when the call is resumed, and its messages say what to do. */
   prompt?: string;
   /** The call, perhaps this one, whose conversation goes on. */

@@ -74,6 +74,8 @@ export interface Session {
   /** Adds to the running turn. False, or absent, when the text must wait for a turn of its own. */
   steer?(text: string): Promise<boolean>;
   interrupt(): void;
+  /** How long an interrupted turn may take to settle, if longer than an agent's. */
+  patienceMs?: number;
   /** Lets the agent save its session. The supervisor then stops whatever still runs. */
   close?(): Promise<void>;
 }

@@ -14,7 +14,7 @@ import { formatDuration } from "../core/duration.ts";
 import { randomHex } from "../core/ids.ts";
 import { journal } from "../store/journal.ts";
 import type { Project } from "../store/project.ts";
-import { withLock } from "../system/lock.ts";
+import { tryLock, withLock } from "../system/lock.ts";
 import { sweep } from "../system/sweep.ts";
 import { listen, relayPath, socketPath } from "./control.ts";
 import { Conversation, PATIENCE_MS } from "./conversation.ts";
@@ -33,16 +33,30 @@ const LOOK_MS = 1000;
 /** Twice what a check may take by default, since an agent is silent while it runs one. */
 const STALL_MS = 3_600_000;
 
+/** Takes the provider's place for a worker on another machine, which keeps the worker's time limits itself. */
+export type StandIn = (
+  project: Project,
+  order: Order,
+  setting: Setting,
+  record: (entry: Entry) => void,
+) => Promise<Session>;
+
 /** Carries one call from its first fact, or from a resumption, to its ending. `started` is called once it runs. */
-export function supervise(order: Order, stop: AbortController, started: () => void): Promise<void> {
+export function supervise(order: Order, stop: AbortController, started: () => void, standIn?: StandIn): Promise<void> {
   const project: Project = { ...order.project, signal: stop.signal, progress: () => {} };
   // The supervisor before this one may still be on its way out.
   return withLock(callFile(project, order.id, "lock"), AbortSignal.timeout(30_000), () =>
-    carry(project, order, stop, started),
+    carry(project, order, stop, started, standIn),
   );
 }
 
-async function carry(project: Project, order: Order, stop: AbortController, started: () => void): Promise<void> {
+async function carry(
+  project: Project,
+  order: Order,
+  stop: AbortController,
+  started: () => void,
+  standIn: StandIn | undefined,
+): Promise<void> {
   const { id, worker, prompt } = order;
   const { cwd } = project;
   const book = journal(project);
@@ -61,13 +75,13 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   const { stallMs = STALL_MS, timeoutMs } = worker;
   const alarm = (ms: number, kind: Fault["kind"], what: string): NodeJS.Timeout =>
     setTimeout(halt, ms, { kind, message: `${what} ${formatDuration(ms)}. The worker file's \`${kind}\` sets this.` });
-  const stall = alarm(stallMs, "stall", "The worker was silent for");
-  const timeout = timeoutMs ? alarm(timeoutMs, "timeout", "The worker was still running after") : undefined;
+  const stall = standIn ? undefined : alarm(stallMs, "stall", "The worker was silent for");
+  const timeout = timeoutMs && !standIn ? alarm(timeoutMs, "timeout", "The worker was still running after") : undefined;
 
   const transcribe = openTranscript(own.transcript);
   const record = (entry: Entry): void => {
     // Being spoken to is no sign of life.
-    if (entry.type !== "told") stall.refresh();
+    if (entry.type !== "told") stall?.refresh();
     transcribe(entry);
   };
   const emit = (event: WorkerEvent): void => {
@@ -83,7 +97,7 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   const open = async (): Promise<Session> => {
     const load = providers[worker.provider];
     if (!load) throw new Error(`There is no provider ${worker.provider}.`);
-    stall.refresh();
+    stall?.refresh();
     const setting: Setting = {
       worker,
       cwd,
@@ -102,7 +116,7 @@ async function carry(project: Project, order: Order, stop: AbortController, star
       },
       emit,
     };
-    return (await load()).default(setting);
+    return standIn ? standIn(project, order, setting, record) : (await load()).default(setting);
   };
   const keep = (said: Said[]): unknown => book.current && keepSaid(project, id, said);
   const earlier = (order.continues && readSaid(project, order.continues)) || [];
@@ -122,7 +136,7 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   if (!entered) return [stall, timeout].forEach(clearTimeout);
   const look = (): void => {
     // A call that the journal has lost, as when the repository was deleted, can no longer be seen or killed.
-    if (!book.current || call().killAsked) stop.abort();
+    if (!book.current || call().killAsked || isLoose(order)) stop.abort();
     else halt(overBudget(book, call()));
     conversation.look();
   };
@@ -153,6 +167,12 @@ async function carry(project: Project, order: Order, stop: AbortController, star
   }
   for (const timer of [looking, stall, timeout]) clearTimeout(timer);
   unlisten();
+}
+
+function isLoose({ leash }: Order): boolean {
+  const release = leash ? tryLock(leash) : undefined;
+  release?.();
+  return release !== undefined;
 }
 
 async function stopAll(programs: Program[], token: string): Promise<void> {

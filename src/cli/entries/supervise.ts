@@ -1,5 +1,8 @@
 import { readFileSync, writeSync } from "node:fs";
-import { supervise } from "../../workers/supervisor.ts";
+import type { Order } from "../../workers/order.ts";
+import { type StandIn, supervise } from "../../workers/supervisor.ts";
+
+const standIn: StandIn = async (...given) => (await import("../../cluster/stand-in.ts")).standIn(...given);
 
 function started(): void {
   try {
@@ -13,5 +16,6 @@ function started(): void {
 export function main(): Promise<void> {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
-  return supervise(JSON.parse(readFileSync(0, "utf8")), stop, started);
+  const order: Order = JSON.parse(readFileSync(0, "utf8"));
+  return supervise(order, stop, started, order.remote ? standIn : undefined);
 }
