@@ -10,12 +10,14 @@ import { lockPath, type Repository } from "../store/project.ts";
 import { namesIn } from "../system/files.ts";
 import { tryLock, withLock } from "../system/lock.ts";
 import type { CheckOrder, CheckReport } from "./activities/check.ts";
-import { type Cluster, checkQueue, isServed } from "./cluster.ts";
+import { type Cluster, checkQueue } from "./cluster.ts";
 import { patiently } from "./connection.ts";
 import { clientSdk } from "./sdk.ts";
 import { CLUSTER_REFS, dropRefs, listRefs, pushCommit } from "./transport.ts";
 
-const NOTICE_MS = 2000;
+const NOTICE_MS = 3000;
+/** A workflow's start and its first task. */
+const UNTOUCHED_EVENTS = 2;
 const LAST_CALL_MS = 3000;
 
 const refsOf = (run: string): string => `${CLUSTER_REFS}checks/${run}/`;
@@ -69,6 +71,14 @@ async function endCheck(cluster: Cluster, ref: string): Promise<void> {
   await client.withDeadline(Date.now() + LAST_CALL_MS, () => handle.terminate()).catch(() => {});
 }
 
+/** Even a busy machine takes up a workflow at once. The server's list of pollers would name those long gone. */
+async function isUnattended(cluster: Cluster, ref: string): Promise<boolean> {
+  const { client } = cluster;
+  const handle = client.workflow.getHandle(workflowOf(cluster, ref));
+  const { historyLength } = await client.withDeadline(Date.now() + NOTICE_MS, () => handle.describe());
+  return historyLength <= UNTOUCHED_EVENTS;
+}
+
 /** A commit that reaches the one to check and every blob to put back. */
 async function carrier(repo: Repository, { commit, putBack = [] }: CheckRequest): Promise<string> {
   const blobs = new Set(putBack.flatMap(({ mode, oid }) => (oid && mode !== GITLINK ? [oid] : [])));
@@ -88,8 +98,8 @@ function remoteChecker(cluster: Cluster, run: string): Checker {
     const ref = `${refsOf(run)}${++count}`;
     const { commit, check, setup, isTarget, judging, putBack } = request;
     await pushCommit(repo, cluster.remote, await carrier(repo, request), ref);
-    const notice = setTimeout(async () => {
-      if ((await isServed(cluster, checkQueue(cluster)).catch(() => true)) || told) return;
+    const notice = setInterval(async () => {
+      if (told || !(await isUnattended(cluster, ref).catch(() => false)) || told) return;
       told = true;
       const message = "⧗ No machine has joined, so checks wait. Start one with keiyaku join.";
       repo.progress({ event: "no-machine", message });
@@ -97,13 +107,14 @@ function remoteChecker(cluster: Cluster, run: string): Checker {
     try {
       const order = { ref, commit, check, setup, isTarget, judging, putBack };
       const { verdict, summary, output, tail, machine } = await send(cluster, order, repo.signal);
+      told = false;
       const log = storeLog(repo, request.scene, machine ? `--- on ${machine}\n${tail}` : tail);
       return { verdict, summary, output, log, scene: null, ms: Date.now() - started };
     } catch (error) {
       await endCheck(cluster, ref);
       throw error;
     } finally {
-      clearTimeout(notice);
+      clearInterval(notice);
       // The newest ref stays until the run ends, so that the next push sends only what is new.
       if (last) void dropRefs(repo, cluster.remote, [last]).catch(() => {});
       last = ref;

@@ -28,7 +28,7 @@ export function remoteFrom(cwd: string, given: string | undefined): string {
 
 /** Text without the user and password of any URL in it. */
 export function withoutCredentials(text: string): string {
-  return text.replace(/:\/\/[^/\s]*@/g, "://");
+  return text.replace(/:\/\/\S*@/g, "://");
 }
 
 async function exchange(place: GitPlace, command: string[], remote: string, refs: string[]): Promise<string> {

@@ -1,6 +1,8 @@
+import * as v from "valibot";
 import { type CheckRequest, type CheckRun, dropScenes, runCheck } from "../../contracts/check-run.ts";
 import { checkLabel } from "../../core/evidence.ts";
 import { randomHex } from "../../core/ids.ts";
+import { settingsSchema } from "../../core/settings.ts";
 import { readTail } from "../../system/files.ts";
 import type { Machine } from "../cluster.ts";
 import { activitySdk } from "../sdk.ts";
@@ -25,13 +27,21 @@ export interface CheckActivities {
   runCheck(order: CheckOrder): Promise<CheckReport>;
 }
 
+/** Files are copied and put back outside the sandbox, so an order's paths must stay inside the clone. */
+function staysInside({ commit, setup, putBack = [] }: Omit<CheckOrder, "ref">): boolean {
+  const escapes = putBack.some(({ path }) => path.split("/").includes(".."));
+  return !escapes && /^[\da-f]{40,64}$/.test(commit) && v.is(settingsSchema, { worktree: setup });
+}
+
 export function checkActivities({ repo, cluster, name }: Machine): CheckActivities {
   return {
     async runCheck({ ref, ...request }) {
-      const activity = (await activitySdk()).Context.current();
+      const { ApplicationFailure, Context } = await activitySdk();
+      if (!staysInside(request)) throw ApplicationFailure.nonRetryable(`${name} refuses the check's paths or setup.`);
+      const activity = Context.current();
       // Cancellation arrives as the answer to a heartbeat.
       const beat = setInterval(() => activity.heartbeat(), BEAT_MS);
-      const scene = `cluster/${randomHex(16)}`;
+      const scene = `@cluster/${randomHex(16)}`;
       try {
         await fetchCommit(repo, cluster.remote, ref);
         const place = { ...repo, signal: activity.cancellationSignal };

@@ -64,8 +64,8 @@ After any stop, the next run resumes what was under way. Exits 0 only if nothing
       const fleet = { repo, plan, executor: meteredExecutor(repo, executor, limits) };
       return dryRun ? previewRun(fleet, limit) : runFleet(fleet);
     };
-    if (Object.values(cluster).every((value) => value === undefined || value === false))
-      return work(here, localExecutor(here));
+    const isLocal = Object.values(cluster).every((value) => value === undefined || value === false);
+    if (isLocal || dryRun) return work(here, localExecutor(here));
     return (await import("../../cluster/executor.ts")).temporalExecutor(here, cluster, work);
   },
   exitCode(result) {
