@@ -5,6 +5,7 @@ import type { Context } from "../core/context.ts";
 import { oneLine } from "../core/plain.ts";
 import { sweepScratches } from "../git/scratch.ts";
 import { attemptActivities } from "./activities/attempt.ts";
+import { clearDeserted } from "./activities/attempt-site.ts";
 import { BEAT_MS, checkActivities } from "./activities/check.ts";
 import { workflowBundle } from "./bundle.ts";
 import { cloneFor } from "./clone.ts";
@@ -34,6 +35,7 @@ export async function joinCluster(
   return withCluster(repo, address, remote, async (cluster) => {
     const machine = { repo, cluster, name: `${hostname()}:${process.pid}` };
     await sweepScratches(repo);
+    await clearDeserted(repo);
     await serve(machine, address, providers, options.jobs);
     return { machine: machine.name, providers };
   });
