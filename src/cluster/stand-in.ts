@@ -4,6 +4,7 @@ import { deserialize } from "node:v8";
 import { contractById } from "../contracts/find.ts";
 import { calls, type Usage } from "../core/call.ts";
 import { localName, randomHex } from "../core/ids.ts";
+import { asRefusal } from "../core/refusal.ts";
 import { git } from "../git/git.ts";
 import { captureWorktree, readWorktree } from "../git/worktree.ts";
 import { journal } from "../store/journal.ts";
@@ -41,7 +42,7 @@ export const standIn: StandIn = async (project, order, setting, record) => {
   const repo = repository({ ...project, env: order.principalEnv, signal: new AbortController().signal });
   const book = journal(repo);
   const { worker, readonly } = setting;
-  const key = `ticket ${order.call.key ?? order.id}`;
+  const key = order.call.key ?? order.id;
   const contract = order.call.contract ? contractById(repo, order.call.contract) : undefined;
   const ticket = (): Ticket => book.get(tickets, key) as Ticket;
   let cut = new AbortController();
@@ -53,7 +54,7 @@ export const standIn: StandIn = async (project, order, setting, record) => {
     const last = book.get(tickets, key);
     const taker = last?.takenBy ? book.get(calls, last.takenBy) : undefined;
     const diedWithIt = taker?.interrupted && taker.state === "failed" && taker.id === order.follows;
-    return !taker || diedWithIt ? last : undefined;
+    return (taker ? diedWithIt : !last?.cleared) ? last : undefined;
   }
 
   async function snapshot(): Promise<Ticket["work"]> {
@@ -110,9 +111,10 @@ export const standIn: StandIn = async (project, order, setting, record) => {
       book.append(tickets, key, {
         kind: "sent",
         id: `keiyaku-${cluster.project}-attempt-${randomHex(16)}`,
+        contract: order.call.contract,
         work: await snapshot(),
       });
-    await pushCommit(repo, remote, work.commit, `${refsOf(id)}sent`);
+    if (!adopted?.takenBy) await pushCommit(repo, remote, work.commit, `${refsOf(id)}sent`);
     const start = {
       workflowId: id,
       taskQueue: checkQueue(cluster),
@@ -125,7 +127,9 @@ export const standIn: StandIn = async (project, order, setting, record) => {
     running = id;
     const result = await watchAttempt(client, id, cut.signal, relay).catch((error: Error) => error);
     running = undefined;
-    const failure = result instanceof Error ? result : result && (await take(result));
+    // It was stopped before the server had it.
+    const unsent = cut.signal.aborted && result instanceof Error && result.name === "WorkflowNotFoundError";
+    const failure = result instanceof Error ? !unsent && result : result && (await take(result));
     book.append(tickets, key, { kind: "taken", by: order.id });
     await dropAll(id, result instanceof Error ? undefined : result).catch(() => {});
     if (failure) throw new Error(`The remote attempt failed: ${rootCause(failure).message}`);
@@ -151,6 +155,7 @@ export const standIn: StandIn = async (project, order, setting, record) => {
   async function dropAll(id: string, result: AttemptResult | undefined): Promise<void> {
     const known = result?.run === 1 && (result.commit ? ["sent", "1"] : ["sent"]).map((name) => refsOf(id) + name);
     await dropRefs(repo, remote, known || (await listRefs(repo, remote, refsOf(id))));
+    book.append(tickets, key, { kind: "cleared", id });
   }
 
   /** Gives the error if the files are no tree that git would check out. */
@@ -159,8 +164,12 @@ export const standIn: StandIn = async (project, order, setting, record) => {
     const { id, work, takenBy } = ticket();
     if (!result.commit || !contract || readonly || takenBy) return undefined;
     const aside = `refs/keiyaku/edits/${localName(contract.id)}/${id}`;
+    const fetch = (): Promise<string> => fetchCommit(repo, remote, refsOf(id) + result.run);
+    const fetched = await fetch().catch(() => undefined);
+    // Only a remote that answers shows that the fault lies in the work. Otherwise this throws, and the work waits there.
+    if (!fetched) await listRefs(repo, remote, refsOf(id));
     try {
-      if ((await fetchCommit(repo, remote, refsOf(id) + result.run)) !== result.commit)
+      if ((fetched ?? (await fetch())) !== result.commit)
         return new Error("The remote holds other work than the machine reported.");
       if (await takeFiles(repo, contract.worktree, { sent: work.commit, returned: result.commit, aside }))
         record({
@@ -178,7 +187,11 @@ export const standIn: StandIn = async (project, order, setting, record) => {
     prompt(text) {
       cut = new AbortController();
       told = [];
-      return turn(text);
+      return turn(text).catch((error) => {
+        if (asRefusal(error).code !== "remote-failed") throw error;
+        // Waited out as a provider's outage is, at no cost of an attempt.
+        return { answer: "", fault: { kind: "server", message: error.message } };
+      });
     },
     interrupt: () => cut.abort(),
     async steer(text) {
