@@ -31,7 +31,8 @@ function readOptions() {
   };
 }
 
-function measureWork(stage, { title, budgets, sample, counts, once, served }, { nodes, runs }) {
+function measureWork(stage, { title, budgets, sample, counts, once, served, rows }, { nodes, runs }) {
+  if (rows) return { title, budgets, rows };
   if (once) return { title, budgets, once: once() };
   if (served) {
     const baseline = (node) => median(Array.from({ length: runs }, () => stage.baseline(node)));

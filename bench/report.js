@@ -10,13 +10,14 @@ const versionOf = (program) => /\d+(\.\d+)+/.exec(execFileSync(program, ["--vers
 /** A Markdown table, padded to read well in a terminal too, and the machine that it was measured on. */
 export function report(results, nodes, runs) {
   const judged = (value, budget, text) => (value > budget ? `${text}, over` : text);
-  const rows = results.flatMap(({ title, budgets, times, peaks, counts, once }) => {
+  const rows = results.flatMap(({ title, budgets, times, peaks, counts, once, rows = [] }) => {
     const ratio = ({ ms, baseline }) =>
       judged(ms / baseline, budgets.time, `${(ms / baseline).toFixed(2)}× (${Math.round(ms)} ms)`);
     const absolute = ({ ms }) => judged(ms, budgets.ms, `${Math.round(ms)} ms`);
     const floors = once && once.ms / 1000 / once.floor;
     const single = once && judged(floors, budgets.floors, `${floors.toFixed(2)}× (${(once.ms / 1000).toFixed(1)} s)`);
     return [
+      ...rows,
       ...(once ? [[`Time, floor ${once.floor} s`, budgets.floors ? `${budgets.floors}×` : "", single]] : []),
       ...(budgets.time && times ? [["Time", `${budgets.time}×`, ...times.map(ratio)]] : []),
       ...(budgets.ms ? [["Time", `${budgets.ms} ms`, ...times.map(absolute)]] : []),
