@@ -5,8 +5,7 @@ import type { Executor } from "../fleet/executor.ts";
 import { localExecutor } from "../fleet/local.ts";
 import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
-import { findWorker } from "../workers/definition.ts";
-import { type Cluster, isServed, providerQueue } from "./cluster.ts";
+import type { Cluster } from "./cluster.ts";
 import { refsOf, tickets } from "./ticket.ts";
 import { dropRefs, listRefs } from "./transport.ts";
 
@@ -15,24 +14,11 @@ export function remoteAttempts(repo: Repository, cluster: Cluster): Pick<Executo
   const { client: _client, ...reach } = cluster;
   // This form keeps the bytes of certificates. It reaches the supervisor through a pipe, and is never stored.
   const { admit, attempt } = localExecutor(repo, serialize(reach).toString("base64"));
-  let swept: Promise<void> | undefined;
-  return {
-    attempt,
-    async admit(name, role) {
-      await admit(name, role);
-      // What cannot be cleared now is left for the next run.
-      swept ??= sweepTickets(repo, cluster).catch(() => {});
-      await swept;
-      const { provider } = await findWorker(repo, name);
-      if (await isServed(cluster, providerQueue(cluster, provider)).catch(() => true)) return;
-      const message = `⧗ No joined machine has ${provider}, so ${name} waits for one. Start it with keiyaku join.`;
-      repo.progress({ event: "no-machine", message });
-    },
-  };
+  return { admit, attempt };
 }
 
 /** Ends the workflows, and drops the refs, that supervisors left and that no call will take up. */
-async function sweepTickets(repo: Repository, { client, remote, project }: Cluster): Promise<void> {
+export async function sweepTickets(repo: Repository, { client, remote, project }: Cluster): Promise<void> {
   const book = journal(repo);
   for (const { id, key, contract, takenBy } of book.list(tickets, { phases: ["out"] })) {
     const call = book.get(calls, book.get(orders, key)?.at(-1) ?? "");

@@ -1,13 +1,11 @@
 import type { Executor } from "../fleet/executor.ts";
-import { journal } from "../store/journal.ts";
 import type { Repository } from "../store/project.ts";
 import { findWorker } from "../workers/definition.ts";
-import { remoteAttempts } from "./attempts.ts";
+import { remoteAttempts, sweepTickets } from "./attempts.ts";
 import { withRemoteChecks } from "./checks.ts";
-import { type Cluster, isServed, providerQueue, withCluster } from "./cluster.ts";
+import { isServed, providerQueue, withCluster } from "./cluster.ts";
 import { type ClusterFlags, clusterAddress, withoutTemporal } from "./connection.ts";
-import { refsOf, tickets } from "./ticket.ts";
-import { CLUSTER_REFS, dropRefs, listRefs, remoteFrom } from "./transport.ts";
+import { remoteFrom } from "./transport.ts";
 
 /** Gives `work` an executor that runs on the joined machines, and the repository without Temporal's variables. */
 export function temporalExecutor<Result>(
@@ -31,17 +29,7 @@ export function temporalExecutor<Result>(
       return await withRemoteChecks(repo, cluster, (check) => work(repo, { ...attempts, admit, check }));
     } finally {
       // The next run tries again.
-      await dropTaken(repo, cluster).catch(() => {});
+      await sweepTickets(repo, cluster).catch(() => {});
     }
   });
-}
-
-/** Drops the refs that a crash left of attempts whose work is here. Those of any other may hold its only copy. */
-async function dropTaken(repo: Repository, { remote }: Cluster): Promise<void> {
-  const refs = await listRefs(repo, remote, `${CLUSTER_REFS}attempts/`);
-  if (refs.length === 0) return;
-  const taken = journal(repo).list(tickets, { phases: ["taken"] });
-  const folders = new Set(taken.map(({ id }) => refsOf(id)));
-  const spent = refs.filter((ref) => folders.has(ref.replace(/[^/]+$/, "")));
-  await dropRefs(repo, remote, spent);
 }
