@@ -6,6 +6,7 @@ import { asRefusal } from "../core/refusal.ts";
 import { git } from "../git/git.ts";
 import { GITLINK } from "../git/submodules.ts";
 import { snapshotCommit } from "../git/trees.ts";
+import { journal } from "../store/journal.ts";
 import { lockPath, type Repository } from "../store/project.ts";
 import { namesIn } from "../system/files.ts";
 import { tryLock, withLock } from "../system/lock.ts";
@@ -13,6 +14,7 @@ import type { CheckOrder, CheckReport } from "./activities/check.ts";
 import { type Cluster, checkQueue } from "./cluster.ts";
 import { patiently } from "./connection.ts";
 import { clientSdk } from "./sdk.ts";
+import { tickets } from "./ticket.ts";
 import { CLUSTER_REFS, dropRefs, listRefs, pushCommit } from "./transport.ts";
 
 const NOTICE_MS = 3000;
@@ -32,10 +34,22 @@ export async function withRemoteChecks<Result>(
 ): Promise<Result> {
   const run = randomHex(16);
   await sweepRuns(repo, cluster);
+  const notice = setInterval(async () => {
+    const sent = journal(repo)
+      .list(tickets, { phases: ["out"] })
+      .find(({ takenBy }) => !takenBy);
+    if (!sent || !(await isUnattended(cluster, sent.id).catch(() => false))) return;
+    clearInterval(notice);
+    repo.progress({
+      event: "no-machine",
+      message: "⧗ No machine has joined, so attempts wait. Start one with keiyaku join.",
+    });
+  }, NOTICE_MS);
   try {
     const lock = join(runLocks(repo, cluster), run);
     return await withLock(lock, repo.signal, () => work(remoteChecker(cluster, run)));
   } finally {
+    clearInterval(notice);
     await sweepRuns(repo, cluster).catch((error) =>
       repo.progress({ event: "cluster", message: `The next run removes this one's refs. ${asRefusal(error).message}` }),
     );
@@ -72,9 +86,8 @@ async function endCheck(cluster: Cluster, ref: string): Promise<void> {
 }
 
 /** Even a busy machine takes up a workflow at once. The server's list of pollers would name those long gone. */
-async function isUnattended(cluster: Cluster, ref: string): Promise<boolean> {
-  const { client } = cluster;
-  const handle = client.workflow.getHandle(workflowOf(cluster, ref));
+async function isUnattended({ client }: Cluster, workflowId: string): Promise<boolean> {
+  const handle = client.workflow.getHandle(workflowId);
   const { historyLength } = await client.withDeadline(Date.now() + NOTICE_MS, () => handle.describe());
   return historyLength <= UNTOUCHED_EVENTS;
 }
@@ -99,7 +112,7 @@ function remoteChecker(cluster: Cluster, run: string): Checker {
     const { commit, check, setup, isTarget, judging, putBack } = request;
     await pushCommit(repo, cluster.remote, await carrier(repo, request), ref);
     const notice = setInterval(async () => {
-      if (told || !(await isUnattended(cluster, ref).catch(() => false)) || told) return;
+      if (told || !(await isUnattended(cluster, workflowOf(cluster, ref)).catch(() => false)) || told) return;
       told = true;
       const message = "⧗ No machine has joined, so checks wait. Start one with keiyaku join.";
       repo.progress({ event: "no-machine", message });

@@ -46,7 +46,8 @@ async function installRuntime({ repo }: Machine): Promise<void> {
   const { DefaultLogger, makeTelemetryFilterString, Runtime } = await workerSdk();
   const logger = new DefaultLogger("WARN", ({ message, meta }) => {
     const cause = meta?.error instanceof Error ? `: ${meta.error.message}` : "";
-    if (!repo.signal.aborted) repo.progress({ event: "temporal", message: oneLine(`${message}${cause}`, 300) });
+    if (repo.signal.aborted || message.startsWith("No workflows registered")) return;
+    repo.progress({ event: "temporal", message: oneLine(`${message}${cause}`, 300) });
   });
   const logging = { filter: makeTelemetryFilterString({ core: "ERROR", other: "ERROR" }), forward: {} };
   try {
