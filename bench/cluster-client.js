@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { rig } from "../test/cluster/rig.js";
 
 const DEBTS = 18;
-const WORK_S = 8;
+const WORK_S = 15;
 const JOBS_EACH = 2;
 const TICKS_A_SECOND = 100;
 

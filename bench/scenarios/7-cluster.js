@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-export const title = "`run --temporal`, 18 debts of 8 s";
+export const title = "`run --temporal`, 18 debts of 15 s";
 
 const CLIENT = fileURLToPath(new URL("../cluster-client.js", import.meta.url));
 const SPEED_UP = 2.5;

@@ -64,9 +64,11 @@ export function clusterAddress({ env, cwd }: Context, flags: ClusterFlags): Clus
 }
 
 /** Workers, hooks and checks inherit the environment, and must get no way into the cluster. */
-export function withoutTemporal<Place extends Context>(place: Place): Place {
+export function withoutTemporal<Place extends Context>(place: Place, flags: ClusterFlags): Place {
   const kept = Object.entries(place.env).filter(([name]) => !name.startsWith("TEMPORAL_"));
-  return { ...place, env: Object.fromEntries(kept) };
+  const key = flags.tlsKeyPath ?? place.env.TEMPORAL_TLS_CLIENT_KEY_PATH;
+  // The sandbox hides the file that this names.
+  return { ...place, env: { ...Object.fromEntries(kept), KEIYAKU_SECRET_FILE: key && resolve(place.cwd, key) } };
 }
 
 /** A client that has asked nothing yet, so the server may be away. */

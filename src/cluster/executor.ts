@@ -13,7 +13,7 @@ export function temporalExecutor<Result>(
   flags: ClusterFlags,
   work: (repo: Repository, executor: Executor) => Promise<Result>,
 ): Promise<Result> {
-  const repo = withoutTemporal(given);
+  const repo = withoutTemporal(given, flags);
   return withCluster(repo, clusterAddress(given, flags), remoteFrom(repo.cwd, flags.remote), async (cluster) => {
     const attempts = remoteAttempts(repo, cluster);
     const asked = new Set<string>();

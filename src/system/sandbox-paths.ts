@@ -111,6 +111,8 @@ export function secretRules(env: Env, home: string): Rule[] {
     ...rules("hide", [
       ...SECRETS.map((path) => join(home, path)),
       ...SOCKETS,
+      env.KEIYAKU_SECRET_FILE,
+      env.TEMPORAL_TLS_CLIENT_KEY_PATH,
       ...named.map((name) => env[name]),
       join(env.TMUX_TMPDIR || "/tmp", `tmux-${UID}`),
       env.TMUX?.split(",")[0],

@@ -34,7 +34,7 @@ test("a debt lands over mutual TLS, and the API key reaches no worker, check, fi
   const env = { TEMPORAL_API_KEY: KEY, TEMPORAL_TLS_SERVER_NAME: "cluster.test" };
   const joining = w.keiyaku(["join", ...flags, "-C", w.home], { env });
   onTestFinished(() => joining.child.kill("SIGINT") && joining);
-  const check = `test -z "$TEMPORAL_API_KEY"; grep -q PATH a`;
+  const check = `test -z "$TEMPORAL_API_KEY"; test ! -s ${key}; grep -q PATH a`;
   w.write({
     ".keiyaku/debts/a.md": `---\ntitle: Fix a\n---\n## Region\na\n\n## Verification\n\`\`\`sh\n${check}\n\`\`\`\n`,
   });
