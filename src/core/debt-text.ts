@@ -1,3 +1,5 @@
+import { fenced } from "./plain.ts";
+
 const OPENING = /^(?:\s*[\r\n])?---[ \t]*(?:\r\n?|\n)/;
 const CLOSING = /(?<=^|[\r\n])(?:---|\.\.\.)[ \t]*(?:\r\n?|\n|$)/;
 
@@ -39,12 +41,6 @@ export function debtText(front: Record<string, FrontValue | undefined>, body: st
     value === undefined ? "" : `${key}: ${yamlValue(value)}\n`,
   );
   return `---\n${lines.join("")}---\n${body && `${body}\n`}`;
-}
-
-export function fenced(info: string, content: string): string {
-  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${info}\n${content}\n${fence}`;
 }
 
 /** The sections that become a contract's terms, by heading. */

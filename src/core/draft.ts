@@ -1,10 +1,9 @@
 import * as v from "valibot";
 import { applyOperations } from "./amend.ts";
 import type { Terms } from "./contract.ts";
-import { fenced } from "./debt-text.ts";
 import { splitDocument } from "./document.ts";
 import { cycles, describeCycle } from "./graph.ts";
-import { oneLine } from "./plain.ts";
+import { fenced, oneLine } from "./plain.ts";
 import { plannedNote } from "./planned.ts";
 import { Refusal } from "./refusal.ts";
 import { namesOurFolder } from "./region.ts";

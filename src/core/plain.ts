@@ -27,3 +27,10 @@ export function shellWord(word: string): string {
 export function few(items: string[], most = 10): string {
   return items.slice(0, most).join(", ") + (items.length > most ? ` and ${items.length - most} more` : "");
 }
+
+/** A Markdown code block. Its fence is longer than any run of backticks in the content, which cannot close it. */
+export function fenced(info: string, content: string): string {
+  const longest = (content.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${info}\n${content}\n${fence}`;
+}

@@ -4,14 +4,13 @@ import { deliverContract } from "../contracts/deliver.ts";
 import { runningCalls } from "../contracts/release.ts";
 import type { Contract } from "../core/contract.ts";
 import { type DebtRecord, debtRecords } from "../core/debt-record.ts";
-import { count } from "../core/plain.ts";
+import { count, fenced } from "../core/plain.ts";
 import { pleaIn } from "../core/plea.ts";
 import { asRefusal, Refusal } from "../core/refusal.ts";
 import { parseTerms } from "../core/terms.ts";
 import { journal } from "../store/journal.ts";
 import { briefFor } from "../workers/brief.ts";
 import { killCall } from "../workers/calls.ts";
-import { fenced } from "../workers/fence.ts";
 import { workerFor } from "./escalation.ts";
 import type { Turn } from "./executor.ts";
 import { announce, contractOf, type Fleet, type Job, recordOf, type Step } from "./job.ts";
@@ -148,7 +147,7 @@ function taskFor(record: DebtRecord, { id, target }: Contract, kept: string | nu
     parts.push(
       `${target} has moved, and your work conflicts with it. A merge of ${target} is started in this worktree. ` +
         "Resolve its conflicts so that both changes hold, and do not abort it.",
-      conflicts ? fenced(conflicts.join("\n")) : "",
+      conflicts ? fenced("", conflicts.join("\n")) : "",
     );
   } else if (setback) {
     const start =
@@ -160,7 +159,7 @@ function taskFor(record: DebtRecord, { id, target }: Contract, kept: string | nu
   if (kept) parts.push(`This worktree was a clean start; earlier work is at ${kept}`);
   for (const { plea, answer } of answers) {
     const lead = plea.kind === "question" ? "This was asked:" : "The work was given up for this reason:";
-    parts.push(lead, fenced(plea.text), "A person answered:", fenced(answer));
+    parts.push(lead, fenced("", plea.text.trimEnd()), "A person answered:", fenced("", answer.trimEnd()));
   }
   return parts.filter(Boolean).join("\n\n");
 }

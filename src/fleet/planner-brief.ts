@@ -1,6 +1,6 @@
 import type { Terms } from "../core/contract.ts";
-import { fenced } from "../core/debt-text.ts";
 import { MAX_PROPOSALS } from "../core/draft.ts";
+import { fenced } from "../core/plain.ts";
 import type { Settings } from "../core/settings.ts";
 
 /** What holds for any checks that the planner writes. */

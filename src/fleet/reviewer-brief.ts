@@ -1,8 +1,7 @@
 import type { ContractDiff } from "../contracts/diff.ts";
 import type { Contract } from "../core/contract.ts";
-import { fenced } from "../core/debt-text.ts";
 import type { Requirement } from "../core/evidence.ts";
-import { oneLine } from "../core/plain.ts";
+import { fenced, oneLine } from "../core/plain.ts";
 
 const FILES_SHOWN = 300;
 

@@ -1,5 +1,5 @@
 import type { Check, Contract } from "../core/contract.ts";
-import { fenced } from "./fence.ts";
+import { fenced } from "../core/plain.ts";
 
 const COMMANDS = `- \`keiyaku status\` shows what this contract lacks. The other commands that only read work too.
 - \`keiyaku verify --include-dirty\` has your work judged and checked on a clean copy.
@@ -26,12 +26,12 @@ export function briefFor(contract: Contract, task?: string): string {
   const judging = ["tests and their data", "runner and build configuration", "scripts that the checks run"];
   return `${[
     `You are working on the contract ${id}. The current folder is its own git worktree. Its terms:`,
-    fenced(terms.document, "markdown"),
+    fenced("markdown", terms.document.trimEnd()),
     "## What you may change",
     "Only files in this Region. A change to any other file is refused.",
-    fenced(terms.region.join("\n")),
+    fenced("", terms.region.join("\n")),
     `Leave alone the files that judge the work: ${[...judging, ...rules.judging].join(", ")}. You may add tests.`,
-    terms.rewrites.length > 0 && `You may rewrite these, and no others:\n\n${fenced(terms.rewrites.join("\n"))}`,
+    terms.rewrites.length > 0 && `You may rewrite these, and no others:\n\n${fenced("", terms.rewrites.join("\n"))}`,
     checks.size > 0 && "## Checks",
     checks.size > 0 && "Run these before you finish. They are run again on a clean copy, and only that run counts.",
     ...[...checks.values()].map(describeCheck),
@@ -50,5 +50,5 @@ export function briefFor(contract: Contract, task?: string): string {
 
 function describeCheck({ name, from, script, shell }: Check): string {
   const label = from ? `From ${from}:\n\n` : name ? `The project's check "${name}":\n\n` : "";
-  return label + fenced(script, shell);
+  return label + fenced(shell, script.trimEnd());
 }

@@ -1,7 +1,8 @@
 // An agent with no session to resume is told the conversation again.
+
+import { fenced } from "../core/plain.ts";
 import type { Project } from "../store/project.ts";
 import { MEBIBYTE, readJson, writeAtomic } from "../system/files.ts";
-import { fenced } from "./fence.ts";
 import { callFile } from "./order.ts";
 
 export interface Said {
@@ -25,7 +26,7 @@ function abridge(said: Said[]): Said[] {
 export function recap(said: Said[], text: string): string {
   if (said.length === 0) return text;
   const past = abridge(said).map(
-    ({ by, text }) => `## ${by === "user" ? "You were told" : "You answered"}\n\n${fenced(text)}`,
+    ({ by, text }) => `## ${by === "user" ? "You were told" : "You answered"}\n\n${fenced("", text.trimEnd())}`,
   );
   return ["This continues an earlier conversation.", ...past, `## The new message\n\n${text}`].join("\n\n");
 }

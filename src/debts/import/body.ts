@@ -1,6 +1,6 @@
 import { blankDebt } from "../../core/debt.ts";
-import { debtText, type FrontValue, fenced, termSections } from "../../core/debt-text.ts";
-import { plain } from "../../core/plain.ts";
+import { debtText, type FrontValue, termSections } from "../../core/debt-text.ts";
+import { fenced, plain } from "../../core/plain.ts";
 import { type Item, isRow, type Links, listOf, textOf } from "./item.ts";
 
 export const NESTING_LIMIT = 32;
