@@ -30,7 +30,7 @@ export async function joinCluster(
   const address = clusterAddress(context, options);
   const remote = remoteFrom(context.cwd, options.remote);
   await workerSdk();
-  const repo = await cloneFor(withoutTemporal(context, flags), remote);
+  const repo = await cloneFor(withoutTemporal(context, options), remote);
   const providers = await providersHere(repo, options.provider);
   return withCluster(repo, address, remote, async (cluster) => {
     const machine = { repo, cluster, name: `${hostname()}:${process.pid}` };
