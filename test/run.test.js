@@ -208,3 +208,15 @@ test("workers take their turns in order, and each gets one where attempts allow"
   });
   fc.assert(property);
 });
+
+test.each([
+  ["none", null, 0],
+  ["*fix-a*", null, 0.25],
+  ["*", 0.5, 0.5],
+])("when %s report a cost, the run's is %s", async (reporting, costUsd, knownCostUsd) => {
+  const report = `echo "$KEIYAKU_REPORT" '{"costUsd": 0.25}' >&2`;
+  const w = fleet({ hand: `case $KEIYAKU_DEBT in ${reporting}) ${report};; esac; ${HONEST}` });
+  await w.add("Fix a", "a");
+  await w.add("Fix b", "b");
+  expect((await w.run("--worker", "hand", "--json")).json.spent).toEqual({ tokens: 0, costUsd, knownCostUsd });
+});

@@ -9,10 +9,13 @@ import { findWorker, type WorkerDefinition } from "../workers/definition.ts";
 import { priceRemedy } from "../workers/spending.ts";
 import type { Executor } from "./executor.ts";
 import { Pause } from "./pauses.ts";
+import { type Cost, isCostKnown } from "./record.ts";
 
 export interface MeteredExecutor extends Executor {
   /** By every call of this run, those under way included. */
   spent(): Spend;
+  /** The same, with whether it is the whole cost. This reads every call, so it is for the end of a run. */
+  cost(): Cost;
   /** Why no further call will start, if that is so. */
   exhausted(): string | undefined;
 }
@@ -46,6 +49,10 @@ export function meteredExecutor(repo: Project, inner: Executor, allowance: Allow
 
   return {
     spent: () => budget().spent,
+    cost() {
+      const { tokens, costUsd } = budget().spent;
+      return { tokens, costUsd: isCostKnown(repo, id) ? costUsd : null, knownCostUsd: costUsd };
+    },
     exhausted,
     check: inner.check,
     async admit(name, role) {

@@ -130,11 +130,18 @@ export function trackRecord(project: Project, since: string | null, limit: numbe
   };
 }
 
-/** Every call, in the order of starting. */
-function readEntries(project: Project): Entry[] {
+/** Whether a budget paid for any calls, and each said what it cost. */
+export function isCostKnown(project: Project, budget: string): boolean {
+  return costOf(readEntries(project, budget)).costUsd !== null;
+}
+
+/** Every call, or those that `budget` pays for, in the order of starting. */
+function readEntries(project: Project, budget?: string): Entry[] {
   const facts = journal(project);
   const debtOf = new Map(facts.index(contracts).map(({ id, owner }) => [id, owner]));
-  const entries = facts.fields(calls, [...FIELDS, "usage", "price", "startedAt", "endedAt"]).map((call): Entry => {
+  const all = facts.fields(calls, [...FIELDS, "usage", "price", "budget", "startedAt", "endedAt"]);
+  const wanted = budget ? all.filter((call) => call.budget === budget) : all;
+  const entries = wanted.map((call): Entry => {
     const { id, worker, contract, usage } = call;
     const role = call.role ?? (contract && !call.readonly ? "work" : "other");
     const outcome = call.fault?.kind ?? call.state;

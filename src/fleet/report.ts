@@ -1,7 +1,7 @@
-import type { Spend } from "../core/budget.ts";
 import type { RefusalData } from "../core/refusal.ts";
 import type { Repository } from "../store/project.ts";
 import { type Job, recordOf } from "./job.ts";
+import type { Cost } from "./record.ts";
 import type { Need } from "./verdict.ts";
 
 export interface Landed {
@@ -32,7 +32,7 @@ export interface RunReport {
   /** Why the run ended early. */
   stopped: RefusalData | null;
   checkRuns: number;
-  spent: Spend;
+  spent: Cost;
 }
 
 export function landedRow({ id, title, contract, worker, attempt }: Job, commit: string): Landed {

@@ -24,7 +24,7 @@ export async function runFleet(fleet: Fleet): Promise<RunReport> {
   const earlier = stopped ? [] : await leftovers(repo, plan, seen);
   // A person may have reviewed a delivery while the run went on.
   const unsettled = [...intake.waiting.values()].filter(({ id }) => !recordOf(repo, id).settled);
-  const spent = executor.spent?.() ?? { tokens: 0, costUsd: 0 };
+  const spent = executor.cost?.() ?? { tokens: 0, costUsd: null, knownCostUsd: 0 };
   return {
     landed,
     needsPerson: [...unsettled, ...earlier],

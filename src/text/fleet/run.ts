@@ -4,7 +4,7 @@ import type { InboxRow } from "../../fleet/inbox.ts";
 import type { Preview } from "../../fleet/preview.ts";
 import type { RunReport, Waiting } from "../../fleet/report.ts";
 import { columns, indent, lines, more, renderRefusal, some } from "../layout.ts";
-import { runSpendText } from "./spend.ts";
+import { spentText } from "./spend.ts";
 
 const MOST_ROWS = 30;
 const EVIDENCE_LINES = 12;
@@ -23,7 +23,7 @@ export function renderRun({ landed, needsPerson, unfinished, stopped, spent }: R
     needsPerson.length > 0 && `${count(needsPerson.length, "debt")} need${needsPerson.length > 1 ? "" : "s"} you:`,
     needsPerson.slice(0, MOST_ROWS).map((row) => indent(renderWaiting(row))),
     hidden > 0 && `… ${hidden} more; add --json`,
-    `${spent.costUsd > 0 ? "Reported spend" : "Spend"}: ${runSpendText(spent)}.`,
+    `${spent.costUsd ? "Reported spend" : "Spend"}: ${spentText(spent)}.`,
     stopped && `✗ The run stopped early. ${renderRefusal(stopped)}`,
     unfinished.length > 0 && `The next run resumes ${count(unfinished.length, "debt")}.`,
   );
