@@ -86,13 +86,23 @@ test.each([
   expect((await w.ok(["deliver", id])).state).toBe("landed");
 });
 
+test("a running check and the history name the same snapshot", async () => {
+  const w = world();
+  const { id, worktree } = await deal(w, "Snapshot", { files: { a: "a\n" }, checks: ["true"] });
+  const tree = w.git(["rev-parse", "HEAD^{tree}"], worktree).slice(0, 8);
+  expect((await w.keiyaku(["verify", id])).err).toContain(`true on ${tree}`);
+  expect((await w.keiyaku(["history", id])).out).toContain(`satisfied on ${tree}`);
+});
+
 test("a conflict is refused, can be started in the worktree, and lands once resolved", async () => {
   const w = world({ a: "a\n" });
   const { id, worktree } = await deal(w, "Clash", { flags: ["--gates", ""] });
   w.write({ a: "theirs\n" }, worktree);
   w.commit({ a: "ours\n" });
   const deliver = (...flags) => w.keiyaku(["deliver", id, "--include-dirty", "--json", ...flags]);
-  expect((await deliver()).json.error).toMatchObject({ code: "conflict", about: ["a"] });
+  const refused = await deliver();
+  expect(refused.json.error).toMatchObject({ code: "conflict", about: ["a"] });
+  expect(refused.err).toContain("with main in:\n  a\n");
   expect(w.read("a", worktree)).toBe("theirs\n");
   await deliver("--materialize-conflict");
   expect((await deliver()).json.error.message).toContain("markers");

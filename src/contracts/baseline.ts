@@ -34,8 +34,8 @@ export async function redOnTarget(
   runs: Map<string, CheckRun> = new Map(),
 ): Promise<{ red: boolean; runs: number }> {
   if (knownHealth(repo, target, check)) return { red: false, runs: 0 };
-  const memory = { runs, tree: target.tree };
-  const outcome = await tryCheck(repo, { contract, check, commit: target.commit, rulings: [], memory });
+  const { commit, tree } = target;
+  const outcome = await tryCheck(repo, { contract, check, commit, tree, rulings: [], memory: runs });
   const { verdict } = outcome;
   if (verdict !== "stopped") noteHealth(repo, target.branch, target.tree, check, verdict === "passed");
   return { red: verdict === "failed", runs: outcome.runs };

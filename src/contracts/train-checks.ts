@@ -41,7 +41,8 @@ export async function resultsOn(train: Train, cars: Car[], only?: Result[]): Pro
     const outcome = await tryCheck(train.repo, {
       ...{ contract: top.contract, commit: top.commit, check, rulings },
       probe: sought?.get(check.id)?.restored === false,
-      memory: { runs: train.memory, tree: top.diff.to },
+      tree: top.diff.to,
+      memory: train.memory,
     });
     train.runs += outcome.runs;
     results.push({ check, outcome });

@@ -25,17 +25,19 @@ export interface Trial {
   check: Check;
   /** A commit of the merged tree. */
   commit: string;
+  /** That tree, by which evidence and the history name the snapshot. */
+  tree: string;
   /** The rulings on every change between the target and that tree, in order. None for the target itself. */
   rulings: Ruling[];
   /** Stop after the first run. That can find a failure, but never a pass. */
   probe?: boolean;
-  /** Runs that need not be repeated, and the tree by which they are found. */
-  memory?: { runs: Map<string, CheckRun>; tree: string };
+  /** Runs that need not be repeated. */
+  memory?: Map<string, CheckRun>;
 }
 
 /** Runs a check on a merged tree, and again with the judging files put back if the work touched any. */
 export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome> {
-  const { contract, check, commit, rulings, memory } = trial;
+  const { contract, check, commit, tree, rulings, memory } = trial;
   const { id, rules } = contract;
   const isTarget = rulings.length === 0;
   // A contract's own check is meant to fail on the target, so that scene is not worth a scratch.
@@ -45,10 +47,10 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
     : `${isTarget ? "target" : localName(id)}/${check.id}`;
   let runs = 0;
   const run = async (putBack: PutBack[]): Promise<Outcome> => {
-    const key = JSON.stringify([memory?.tree, check.id, rules.setupId, rules.judging, putBack]);
-    let result = memory?.runs.get(key);
+    const key = JSON.stringify([tree, check.id, rules.setupId, rules.judging, putBack]);
+    let result = memory?.get(key);
     if (!result) {
-      const where = isTarget ? `${contract.target} alone` : commit.slice(0, 8);
+      const where = isTarget ? `${contract.target} alone` : tree.slice(0, 8);
       const message = `⧗ ${checkLabel(check)} on ${where}${putBack.length > 0 ? ", judging files put back" : ""}`;
       repo.progress({ event: "check", message, contract: id, check: check.id, commit });
       result = await checkerOf(repo)(repo, {
@@ -61,7 +63,7 @@ export async function tryCheck(repo: Repository, trial: Trial): Promise<Outcome>
         retain: !isBaseline,
         putBack,
       });
-      memory?.runs.set(key, result);
+      memory?.set(key, result);
       runs++;
     }
     return { ...result, runs, restored: putBack.length > 0 };

@@ -81,7 +81,7 @@ export async function verifyWork(
   const commit =
     checks.length > 0 ? await snapshotCommit(repo, { tree: diff.to, parents: [target.commit], message }) : "";
   for (const check of checks) {
-    const outcome = await tryCheck(repo, { contract, check, commit, rulings: [ruling] });
+    const outcome = await tryCheck(repo, { contract, check, commit, tree: diff.to, rulings: [ruling] });
     const subject = { ...proposal, tree: diff.to, base: target.tree };
     const { verdict, ms, scene } = outcome;
     const reused = verdict === "passed" && hasPassed(contractById(repo, id), check, subject);
