@@ -38,7 +38,8 @@ export function some(items: string[], most = 10): string[] {
 }
 
 export function renderRefusal({ message, about, hint }: RefusalData): string {
-  const unnamed = about.filter((item) => !message.includes(item));
+  // A colon promises the whole list, even a path that happens to be part of the message.
+  const unnamed = message.endsWith(":") ? about : about.filter((item) => !message.includes(item));
   return lines(
     message,
     some(unnamed).map((item) => `  ${item}`),
