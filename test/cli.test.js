@@ -11,6 +11,7 @@ test("help and version need no project", async () => {
 test("a usage error exits 2 and names the nearest word", async () => {
   const { keiyaku } = world(null);
   expect(await keiyaku(["setings"])).toMatchObject({ code: 2, err: expect.stringContaining("Did you mean settings?") });
+  expect((await keiyaku(["task", "ls"])).err).toContain("Did you mean debt?");
   const result = await keiyaku(["settings", "--jsno", "--json"]);
   expect(result.code).toBe(2);
   expect(result.json.error).toMatchObject({ code: "usage", hint: "keiyaku settings --help" });
