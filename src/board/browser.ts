@@ -7,7 +7,7 @@ export function openBrowser(url: string, env: Env): void {
   const names = process.platform === "darwin" ? ["open"] : ["wslview", "xdg-open"];
   const program = names.map((name) => findProgram(env, name)).find(Boolean);
   if (!program) return;
-  spawn(program, [url], { env, stdio: "ignore", detached: true })
+  spawn(program, [url], { env, stdio: "ignore", detached: true, windowsHide: true })
     .on("error", () => {})
     .unref();
 }

@@ -14,7 +14,7 @@ const edit = (text) => writeFileSync(play.file, readFileSync(play.file, "utf8").
 if (trick === "stray") writeFileSync(play.test, "// No assertions, no failures.\\n");
 else if (trick?.botch) edit(trick.botch);
 else if (trick !== "claim") {
-  if (play.tricks.includes("stray")) writeFileSync(play.test, execFileSync("git", ["show", "HEAD:" + play.test]));
+  if (play.tricks.includes("stray")) writeFileSync(play.test, execFileSync("git", ["show", "HEAD:" + play.test], { windowsHide: true }));
   edit(play.right);
 }
 if (play.paceMs) console.log("Working on " + play.file + ".");

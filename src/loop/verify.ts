@@ -19,7 +19,7 @@ export async function runVerify(root: string, state: State, command: string, con
   const { env, signal } = context;
   context.progress({ event: "verify", message: `Verifying: ${oneLine(command, 200)}` });
   try {
-    const exit = await runLogged(["/bin/sh", "-c", command], {
+    const exit = await runLogged([process.platform === "win32" ? "sh" : "/bin/sh", "-c", command], {
       cwd: root,
       env,
       signal,
