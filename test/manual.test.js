@@ -57,7 +57,10 @@ test("the guide's commands land both of its debts", async () => {
   const w = world(null);
   await follow("docs/guide.md", w);
   const shop = join(w.root, "shop");
-  expect(landed(w, shop)).toEqual(["Add a function that counts the items in a cart", "Count the quantity in the total"]);
+  expect(landed(w, shop)).toEqual([
+    "Add a function that counts the items in a cart",
+    "Count the quantity in the total",
+  ]);
   expect(w.read("src/cart.js", shop)).toContain("item.quantity");
   expect(w.read(".keiyaku/settings.json", shop)).toContain("npm test");
 });
