@@ -49,6 +49,14 @@ export async function hasRedCheck(fleet: Fleet, debt: string): Promise<boolean> 
 
 async function failsOn({ repo }: Fleet, { commit }: Target, check: Check): Promise<boolean> {
   const { setup, judging } = rulesFrom(readSettings(repo));
-  const request = { commit, check, setup, judging, isTarget: true, scene: `target/${check.id}` };
+  const request = {
+    commit,
+    check,
+    setup,
+    judging,
+    isTarget: true,
+    scene: `target/${check.id}`,
+    retain: check.name !== undefined,
+  };
   return (await checkerOf(repo)(repo, request)).verdict !== "passed";
 }
