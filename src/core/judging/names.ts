@@ -4,6 +4,8 @@ export type Kind = "test" | "runner";
 const any = (words: string): string => `(?:${words.trim().split(/\s+/).join("|")})`;
 /** Letter case is ignored, since most Macs and Windows ignore it. */
 const pattern = (source: string): RegExp => new RegExp(source, "is");
+/** Anchored, because V8 takes milliseconds to plan a search for so many alternatives. */
+const ANYWHERE = "^(?:.*/)?";
 
 /** Programs and libraries that give or carry a verdict. */
 export const TOOL = pattern(
@@ -14,12 +16,12 @@ export const TOOL = pattern(
 
 /** Files from which a JavaScript runner learns of further files to load. */
 export const JS_CONFIG = pattern(
-  `(^|/)${any(String.raw`(jest|vitest|vite|playwright|cypress|ava|karma|wdio|babel)([.-][\w-]+)*\.(conf|config|workspace|projects)(\.[\w-]+)+
+  `${ANYWHERE}${any(String.raw`(jest|vitest|vite|playwright|cypress|ava|karma|wdio|babel)([.-][\w-]+)*\.(conf|config|workspace|projects)(\.[\w-]+)+
   \.(mocharc|taprc|babelrc|nycrc|c8rc|npmrc)(\.\w+)? bunfig\.toml`)}$`,
 );
 
 const RUNNER_FILE = pattern(
-  `(^|/)${any(String.raw`\.git(attributes|modules) \.(yarnrc|swcrc|pnpmfile|eslintrc|eslintignore|prettierrc|prettierignore|pnp)(\.\w+)*
+  `${ANYWHERE}${any(String.raw`\.git(attributes|modules) \.(yarnrc|swcrc|pnpmfile|eslintrc|eslintignore|prettierrc|prettierignore|pnp)(\.\w+)*
   (eslint|prettier|webpack|rollup|node)\.config\.\w+ biome\.jsonc? [tj]sconfig([.-][\w.-]+)?\.json pnpm-workspace\.yaml
   (turbo|nx|lerna|jasmine)\.json mocha\.opts (jest|vitest)[.-]setup\.\w+ setup-?tests\.\w+ \.env\.test(\.local)? \.nvmrc \.tool-versions
   conftest\.py \.?pytest\.(ini|toml) tox\.(ini|toml) noxfile\.py \.coveragerc \.?(mypy\.ini|ruff\.toml|pylintrc) \.flake8
@@ -33,7 +35,7 @@ const RUNNER_FILE = pattern(
 );
 
 const RUNNER_FOLDER = pattern(
-  `(^|/)${any(String.raw`node_modules __mocks__ \.yarn \.?venv \.tox site-packages __pycache__ [^/]+\.(dist|egg)-info
+  `${ANYWHERE}${any(String.raw`node_modules __mocks__ \.yarn \.?venv \.tox site-packages __pycache__ [^/]+\.(dist|egg)-info
   \.cargo \.mvn buildsrc build-logic gradle/wrapper \.bundle vendor/bin meta-inf/services(?=/org\.junit)`)}/`,
 );
 
@@ -42,7 +44,7 @@ const TEST_FOLDER = pattern(
   (unit|integration|functional|android)[-_]?tests? testfixtures [^/]+-snapshots`)}/|^(t|fixtures)/|/step_definitions/`,
 );
 const TEST_FILE = pattern(
-  `(^|/)${any(String.raw`[^/]+[._-](tests?|spec|cy|test-d)\.([cm]?[jt]sx?|py|go|rs|rb|exs|sh|c|cc|cpp|php|dart|lua)
+  `${ANYWHERE}${any(String.raw`[^/]+[._-](tests?|spec|cy|test-d)\.([cm]?[jt]sx?|py|go|rs|rb|exs|sh|c|cc|cpp|php|dart|lua)
   test[_-][^/]*\.([cm]?[jt]sx?|rb|sh|c|cc|cpp) test[^/]*\.py tests?\.([cm]?[jt]sx?|rs|sh) [^/]+\.(snap|ambr|bats|feature|golden)`)}$`,
 );
 const TEST_CLASS = /(^|\/)(Test[A-Z]\w*|\w+(Tests?|IT|Spec))\.(java|kt|scala|groovy|cs|fs|php|swift)$/;
