@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+export const name = (number) => `repair-part-${number}-${(number % 65536).toString(16).padStart(4, "0")}`;
+
 /** A scenario that times four verbs on a ledger of `size` debts in chains of three. */
 export function ledgerScenario(size, budgets) {
   return (stage) => {
     const folder = join(stage.root, ".keiyaku/debts");
-    const name = (number) => `repair-part-${number}-${(number % 65536).toString(16).padStart(4, "0")}`;
     const at = new Date().toISOString();
     mkdirSync(folder, { recursive: true });
     for (let n = 0; n < size; n++) {

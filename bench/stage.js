@@ -69,5 +69,5 @@ export function makeStage() {
 
   const baseline = (node) => run(node, ["-e", "0"]).ms;
   const remove = () => rmSync(base, { recursive: true, force: true });
-  return { root, run, git, commit, measure, count, peak, baseline, remove };
+  return { root, env, write, run, git, commit, measure, count, peak, baseline, remove };
 }

@@ -1,0 +1,3 @@
+import { CONTRACT_WORK, compare } from "../race.js";
+
+export const section = (options) => compare(CONTRACT_WORK, options);

@@ -1,0 +1,3 @@
+import { fleetScenario } from "../fleet.js";
+
+export const prepare = fleetScenario(1, {});
