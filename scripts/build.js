@@ -12,12 +12,13 @@ const entries = ["src/cli/bin", "src/cli/entries"].flatMap((folder) =>
   readdirSync(folder).map((file) => [basename(file, ".ts"), `${folder}/${file}`]),
 );
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const SQLITE = "@photostructure/sqlite";
 
 rmSync("dist", { recursive: true, force: true });
 const { output } = await build({
   input: { ...Object.fromEntries(entries), index: "src/index.ts" },
   platform: "node",
-  external: Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies }),
+  external: [SQLITE, ...Object.keys(manifest.peerDependencies)],
   transform: { define: { VERSION: JSON.stringify(manifest.version), BUILD: JSON.stringify(randomUUID()) } },
   output: {
     dir: "dist",
@@ -27,8 +28,17 @@ const { output } = await build({
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
     minify: { mangle: false },
+    paths: { [SQLITE]: "./sqlite-driver.cjs" },
   },
 });
+// Node 20 has no SQLite. Carrying the driver leaves the package with no dependency and no install script to approve.
+const driver = await build({
+  input: `node_modules/${SQLITE}/dist/index.cjs`,
+  platform: "node",
+  // It looks for prebuilds/ in the parent of its own folder.
+  output: { file: "dist/sqlite-driver.cjs", format: "cjs", intro: '__dirname += "/prebuilds";' },
+});
+cpSync(`node_modules/${SQLITE}/prebuilds`, "dist/prebuilds", { recursive: true });
 // Temporal runs workflows in an isolate, so they share no chunk with the rest.
 await build({
   input: "src/cluster/workflows/index.ts",
@@ -42,7 +52,7 @@ execFileSync(process.execPath, ["dist/generate.cjs"], { stdio: "inherit" });
 rmSync("dist/generate.cjs");
 writeFileSync("dist/index.d.cts", declarations(JSON.parse(readFileSync("dist/sdk-help.json", "utf8"))));
 rmSync("dist/sdk-help.json");
-writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences([...output, ...(await buildBoard())]));
+writeFileSync("dist/THIRD-PARTY-LICENSES.txt", licences([...output, ...driver.output, ...(await buildBoard())]));
 
 function licences(chunks) {
   const modules = chunks.flatMap((chunk) => chunk.moduleIds ?? []);

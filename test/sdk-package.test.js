@@ -48,10 +48,7 @@ test("a strict project that installs the tarball type-checks and runs the exampl
   const installed = join(app, "node_modules/keiyaku");
   mkdirSync(installed, { recursive: true });
   await run("tar", ["-xzf", join(source, `keiyaku-${manifest.version}.tgz`), "--strip-components=1"], installed);
-  for (const name of [...Object.keys(manifest.dependencies), "@types/node"]) {
-    mkdirSync(dirname(join(app, "node_modules", name)), { recursive: true });
-    symlinkSync(join(ROOT, "node_modules", name), join(app, "node_modules", name));
-  }
+  symlinkSync(join(ROOT, "node_modules/@types"), join(app, "node_modules/@types"));
   cpSync(join(installed, "examples"), app, { recursive: true });
   w.write({ "package.json": { type: "module" }, "misuse.ts": MISUSE, "required.cts": MISUSE }, app);
 

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, mkdirSync, symlinkSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fleet, HONEST } from "./support/fleet.js";
@@ -9,8 +9,6 @@ test("without Temporal's SDK, the cluster's commands say what to install and a l
   const w = fleet({ hand: HONEST });
   const installed = join(w.base, "installed");
   cpSync(DIST, join(installed, "dist"), { recursive: true });
-  mkdirSync(join(installed, "node_modules"));
-  symlinkSync(join(DIST, "../node_modules/@photostructure"), join(installed, "node_modules/@photostructure"));
   const keiyaku = (...args) =>
     spawnSync(process.execPath, [join(installed, "dist/keiyaku.cjs"), ...args], {
       cwd: w.root,
