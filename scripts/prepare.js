@@ -1,4 +1,5 @@
-// npm runs this before it packs or links the package, and in its own clone when it installs from a git URL.
+// npm runs this when it links the package, and in its own clone when it installs from a git URL. A tarball is built
+// already, so `prepack` leaves this script out of it, or npm would ask the user to approve it.
 import { existsSync, mkdirSync, realpathSync, unlinkSync } from "node:fs";
 import { join } from "node:path";
 

@@ -71,7 +71,7 @@ test("leftovers are told from live work, and their remedies clear them", async (
   await w.keiyaku(["kill", call.id]);
 
   expect([before.code, code]).toEqual([0, 1]);
-  expect(before.said("leftovers")).toMatch(/^note: Scenes of failed checks: 1, [\d.]+ MiB/);
+  expect(before.said("leftovers")).toMatch(/^note: Folders kept from failed checks: 1, [\d.]+ MiB/);
   for (const part of [`died. → keiyaku kill ${call.id}`, `lost its worktree. → keiyaku reconcile ${id}`, "stray"])
     expect(said("leftovers")).toContain(part);
   await w.ok(["reconcile", id]);

@@ -45,6 +45,14 @@ test("pytest is enabled, and what it leaves is ignored once", async () => {
   expect((await w.ok(["init"])).ignored).toEqual([]);
 });
 
+test("the tests of a src layout import the project, not an installed copy of it", async () => {
+  const w = world({
+    "src/colorsys.py": "OURS = True\n",
+    "tests/test_a.py": "import colorsys\ndef test_a():\n    assert colorsys.OURS\n",
+  });
+  expect((await w.ok(["init"])).trials).toMatchObject([{ verdict: "passed" }]);
+});
+
 test("the user's values, hooks and worker files are kept", async () => {
   const w = world({ Makefile: "check:\n\tcat made\n" });
   const own = { worktree: { create: [{ name: "mine", argv: ["touch", "made"] }] }, run: { jobs: 2 } };

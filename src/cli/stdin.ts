@@ -38,7 +38,12 @@ export function fillText(input: Record<string, unknown>, operation: Operation, c
       input[key] = piped;
     } else if (typeof value === "string" && files.includes(key)) {
       input[key] = readText(resolve(cwd, value), LIMIT);
-      if (input[key] === undefined) throw new Refusal("no-file", `There is no file ${value}.`, { about: [value] });
+      const hint =
+        "debt" in operation.input && !value.includes(".")
+          ? `If that is a debt, write --debt ${value}`
+          : `Give a path from ${cwd}, or - to read stdin.`;
+      if (input[key] === undefined)
+        throw new Refusal("no-file", `There is no file ${value}.`, { about: [value], hint });
     }
   }
   return piped;

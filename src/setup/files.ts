@@ -55,7 +55,8 @@ export async function examineWorkers(project: Project): Promise<Observation[]> {
   const { workers = [], reviewer = [], planner = [] } = settings.run ?? {};
   const used = [workers, reviewer, planner].flat();
   const names = [...new Set([...workerFiles(project).map(({ name }) => name), ...used])];
-  if (names.length === 0) return [note("There is no worker file.", "keiyaku init")];
+  if (names.length === 0)
+    return [note("There is no worker file.", "With an agent on PATH: keiyaku init. Or write .keiyaku/akumas/NAME.md")];
   const found = await Promise.all(
     names.map((name) => examineWorker(project, name, used.includes(name)).catch(asProblem)),
   );

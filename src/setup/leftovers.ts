@@ -87,8 +87,8 @@ export function examineLeftovers(project: Project): Observation[] {
         note(`No contract owns ${folder}.`, "Save what you need from it, delete it, then: git worktree prune"),
       );
     const kept = namesIn(scenes).flatMap((owner) => namesIn(join(scenes, owner))).length;
-    const remedy = `A contract's go when it closes. While no check runs, you can delete ${scenes}`;
-    if (kept > 0) found.push(note(`Scenes of failed checks: ${kept}, ${measure(scenes)}.`, remedy));
+    const remedy = `They go when their contract closes, or delete ${scenes} while no check runs`;
+    if (kept > 0) found.push(note(`Folders kept from failed checks: ${kept}, ${measure(scenes)}.`, remedy));
   }
   return found.length > 0 ? found : [fine("none")];
 }

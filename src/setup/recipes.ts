@@ -88,7 +88,9 @@ function python({ root, has, text }: Files): Recipe[] {
   }
   const isPackage = has("setup.py") || /^\[(project|build-system)\]/m.test(text("pyproject.toml"));
   const wanted = [...requirements.map((name) => `-r ${name}`), ...(isPackage ? ["-e .[test,tests,dev]"] : [])];
-  const ambient = { test: "python3 -m pytest", leaves: ["__pycache__/"] };
+  // Otherwise the tests of a src layout import an installed copy of the package, and pass whatever a change does.
+  const path = has("src") && !has("src/__init__.py") ? `PYTHONPATH="src\${PYTHONPATH:+:$PYTHONPATH}" ` : "";
+  const ambient = { test: `${path}python3 -m pytest`, leaves: ["__pycache__/"] };
   if (wanted.length === 0) return [ambient];
   const pip = hook("pip-install", `.venv/bin/python -m pip install pytest ${wanted.join(" ")}`);
   const key = [...requirements, ...["pyproject.toml", "setup.cfg"].filter((name) => has(name))];

@@ -45,6 +45,8 @@ export async function tryOut(repo: Repository, ecosystems: Ecosystem[], own: Set
       const setup = own?.create ? own : { ...own, create: recipe.install, cache: undefined };
       const check = { id: name, shell: "bash", script: recipe.test, timeoutMs: TRIAL_TIMEOUT_MS } as const;
       const result = await runCheck(repo, { commit, check, setup, isTarget: false, scene: `init/${name}-${number}` });
+      if (best && result.verdict === "stopped")
+        repo.progress({ event: "trial", message: `That could not run: ${result.summary}. Log: ${result.log}` });
       if (!best || result.verdict !== "stopped") best = { recipe, result };
       if (result.verdict === "passed") break;
     }

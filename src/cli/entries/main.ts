@@ -41,8 +41,9 @@ async function noVerb(program: Program, words: string[], rest: string[]): Promis
   }
   if (words.length === 0) throw usage(`There is no option ${stray} without a command.`);
   const typed = isGroup ? words.join(" ") : (words[0] ?? "");
-  const meant = /^tasks?$/.test(typed) && names.includes("debt ls") ? " Did you mean debt?" : didYouMean(typed, names);
-  throw usage(`There is no command "${typed}".${meant}`);
+  const grouped = names.find((name) => name.endsWith(` ${typed}`));
+  const meant = /^tasks?$/.test(typed) && names.includes("debt ls") ? "debt" : grouped;
+  throw usage(`There is no command "${typed}".${meant ? ` Did you mean ${meant}?` : didYouMean(typed, names)}`);
 }
 
 async function runVerb(command: string, verb: Verb, argv: string[], json: boolean): Promise<number> {
