@@ -1,3 +1,4 @@
+import { selectGates } from "../core/gates.ts";
 import { usage } from "../core/refusal.ts";
 import { findDebt } from "../debts/ledger.ts";
 import type { Repository } from "../store/project.ts";
@@ -27,10 +28,15 @@ export interface Plan {
 export type Request = { [Key in keyof Plan]?: NonNullable<Plan[Key]> | undefined };
 
 export async function planRun(repo: Repository, request: Request): Promise<Plan> {
-  const defaults = readSettings(repo).run;
+  const { run: defaults, gates: groups } = readSettings(repo);
+  // A misspelt gate is refused before anything is spent.
+  selectGates(request.gates, groups);
   const workers = request.workers ?? defaults?.workers ?? [];
   if (workers.length === 0) {
-    throw usage("No worker is named, by --worker or by the setting run.workers.", "keiyaku init");
+    throw usage(
+      "No worker is named, by --worker or by the setting run.workers.",
+      "Add --worker NAME, or with an agent on PATH run: keiyaku init",
+    );
   }
   const named = new Set<string>();
   for (const selector of request.debts ?? []) named.add((await findDebt(repo, selector)).id);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Env } from "../core/context.ts";
 import { readText, writeAtomic } from "./files.ts";
 import { capture, describeExit, type Launch, succeeded } from "./process.ts";
-import { findProgram } from "./programs.ts";
+import { findProgram, whyUnrunnable } from "./programs.ts";
 import { BUBBLEWRAP_BASE, bubblewrapOptions, type Policy, seatbeltProfile } from "./sandbox-policy.ts";
 
 export interface SandboxStatus {
@@ -75,9 +75,7 @@ export function confine(program: string, policy: Policy, argv: string[], place: 
   const options = [...bubblewrapOptions(policy), "--chdir", place.cwd, "--json-status-fd", "3"];
   const [name = ""] = argv;
   const unstarted = (): string =>
-    name.includes("/") || findProgram(env, name)
-      ? `the sandbox could not start ${name} (see keiyaku doctor)`
-      : `${name} was not found`;
+    whyUnrunnable(env, name, place.cwd) ?? `the sandbox could not start ${name} (see keiyaku doctor)`;
   return { argv: [program, ...options, "--", ...argv], env, unstarted };
 }
 
