@@ -39,6 +39,7 @@ function command(verb, { document, ...positional }, fields) {
 const SURFACES = {
   cli: () => ({ call: command, each: megabytes }),
   sdk: () => ({
+    lacks: (verb) => !methods[verb],
     call: (verb, positional, fields) => methods[verb]({ ...positional, ...fields }),
     end: () => megabytes(process.resourceUsage().maxRSS),
   }),
