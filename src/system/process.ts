@@ -1,9 +1,10 @@
-import { type ChildProcess, type StdioOptions, spawn } from "node:child_process";
+import { type ChildProcess, type StdioOptions, spawn, spawnSync } from "node:child_process";
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Env } from "../core/context.ts";
 import { randomHex } from "../core/ids.ts";
 import { errorCode } from "../core/refusal.ts";
+import { pace } from "./pace.ts";
 import { JOB_VARIABLE, sweep } from "./sweep.ts";
 
 export interface Place {
@@ -22,15 +23,18 @@ function launch(argv: string[], place: Place, stdio: StdioOptions, detached: boo
   return child;
 }
 
+function unstartable(program: string, error: Error): Exit {
+  return { how: "unstartable", reason: errorCode(error) === "ENOENT" ? `${program} was not found` : error.message };
+}
+
+function endedWith(code: number | null, signal: string | null): Exit {
+  return code === null ? { how: "signalled", signal: String(signal) } : { how: "exited", code };
+}
+
 function exitOf(child: ChildProcess, event: "exit" | "close"): Promise<Exit> {
   return new Promise((resolve) => {
-    child.on("error", (error) => {
-      const reason = errorCode(error) === "ENOENT" ? `${child.spawnfile} was not found` : error.message;
-      resolve({ how: "unstartable", reason });
-    });
-    child.on(event, (code: number | null, signal: string) =>
-      resolve(code === null ? { how: "signalled", signal } : { how: "exited", code }),
-    );
+    child.on("error", (error) => resolve(unstartable(child.spawnfile, error)));
+    child.on(event, (code: number | null, signal: string | null) => resolve(endedWith(code, signal)));
   });
 }
 
@@ -44,11 +48,12 @@ export function succeeded(exit: Exit | { how: "timed-out" }): boolean {
   return exit.how === "exited" && exit.code === 0;
 }
 
+type Captured = { exit: Exit; stdout: Buffer; stderr: string };
+type CaptureOptions = Place & { input?: string | Uint8Array | undefined };
+
 /** Runs a short, trusted program such as git, and collects what it prints. */
-export async function capture(
-  argv: string[],
-  options: Place & { input?: string | Uint8Array | undefined },
-): Promise<{ exit: Exit; stdout: Buffer; stderr: string }> {
+export async function capture(argv: string[], options: CaptureOptions): Promise<Captured> {
+  if (pace.blocking) return captureBlocking(argv, options);
   const child = launch(argv, options, [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe"], false);
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];
@@ -57,6 +62,14 @@ export async function capture(
   child.stdin?.end(options.input);
   const exit = await exitOf(child, "close");
   return { exit, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
+}
+
+async function captureBlocking([program = "", ...rest]: string[], options: CaptureOptions): Promise<Captured> {
+  const ran = spawnSync(program, rest, { ...options, maxBuffer: Infinity, windowsHide: true });
+  if (!ran.pid && ran.error) return { exit: unstartable(program, ran.error), stdout: Buffer.alloc(0), stderr: "" };
+  // A Ctrl-C that came meanwhile is heard only once the event loop has polled, which the second turn makes sure of.
+  await new Promise((resolve) => setImmediate(() => setImmediate(resolve)));
+  return { exit: endedWith(ran.status, ran.signal), stdout: ran.stdout, stderr: ran.stderr.toString() };
 }
 
 /** A program that may start others, none of which outlives it. */

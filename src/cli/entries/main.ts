@@ -3,6 +3,7 @@ import type { Context } from "../../core/context.ts";
 import { didYouMean } from "../../core/nearest.ts";
 import { asRefusal, EXIT_CODES, type RefusalData, usage } from "../../core/refusal.ts";
 import { invoke, perform } from "../../operations/operation.ts";
+import { pace } from "../../system/pace.ts";
 import { renderRefusal } from "../../text/layout.ts";
 import { loadVerb, type Program, type Verb, verbNames } from "../../text/programs.ts";
 import { readArguments, splitVerb } from "../arguments.ts";
@@ -10,6 +11,8 @@ import { fieldsOf } from "../fields.ts";
 import { isScreen, print, printJson, STDERR, STDOUT } from "../output.ts";
 import { programs } from "../programs.ts";
 import { fillText } from "../stdin.ts";
+
+const ONE_AT_A_TIME = ["bind", "deliver", "review"];
 
 /** Runs one command line and returns its exit code. */
 export async function main(name: "keiyaku" | "kkachi", argv: string[]): Promise<number> {
@@ -57,6 +60,7 @@ async function runVerb(command: string, verb: Verb, argv: string[], json: boolea
   const cwd = resolve(folder ?? ".");
   const piped = fillText(input, operation, cwd);
   const signal = interruption();
+  pace.blocking = ONE_AT_A_TIME.includes(verb.name);
   const view = operation.cli?.panel && !json && isScreen(STDERR) ? (await import("../live.ts")).liveView(signal) : null;
   const context: Context = {
     cwd,
