@@ -26,7 +26,7 @@ function ageJournal(root, id, facts) {
   const copyFacts = journal.prepare(`INSERT INTO facts (book, subject, at, fact)
     SELECT book, :copy, at, replace(fact, :id, :copy) FROM facts WHERE subject = :id ORDER BY seq`);
   const copyState = journal.prepare(`INSERT INTO states SELECT book, :copy, phase, owner,
-    (SELECT max(seq) FROM facts), replace(state, :id, :copy) FROM states WHERE subject = :id`);
+    (SELECT max(seq) FROM facts), replace(state, :id, :copy) FROM states WHERE book = 'contract' AND subject = :id`);
   journal.exec("BEGIN");
   for (let n = 0, last = 0; last < facts; n++) {
     const names = { id, copy: id.replace("/", `/old-${n}-`).replace(/\w{4}$/, n.toString(16).padStart(4, "0")) };
