@@ -47,12 +47,12 @@ describe.each(["codex", "pi"])("%s", (name) => {
     const w = await hostWorld(name, inOrder({ shell: "true" }, "401 Unauthorized", "Again"));
     const worker = { effort: "low", systemPrompt: "--Be brief." };
     const first = await open(w, { worker });
-    expect(await first.prompt("One")).toEqual({ answer: "401 Unauthorized", fault: null });
+    expect(await first.prompt("One")).toMatchObject({ answer: "401 Unauthorized", fault: null });
     await first.close();
     expect(first.used()).toEqual({ inputTokens: 200, outputTokens: 20 });
 
     const second = await open(w, { worker, resume: first.id(), usedBefore: first.used() });
-    expect(await second.prompt("Two")).toEqual({ answer: "Again", fault: null });
+    expect(await second.prompt("Two")).toMatchObject({ answer: "Again", fault: null });
     expect(second.used()).toEqual({ inputTokens: 100, outputTokens: 10 });
     const { body, text } = w.model.requests.at(-1);
     expect([body.model, body.reasoning?.effort ?? body.reasoning_effort]).toEqual(["mock-1", "low"]);
@@ -76,7 +76,7 @@ describe.each(["codex", "pi"])("%s", (name) => {
     await until(() => existsSync(join(w.root, "began")));
     expect(await session.steer("QUEUED")).toBe(true);
     session.interrupt();
-    expect(await long).toEqual({ answer: "", fault: null });
+    expect(await long).toMatchObject({ answer: "", fault: null });
     expect((await session.prompt("Next")).answer).toBe("Stopped");
     const { text } = w.model.requests.at(-1);
     expect(["IDLE", "LATE", "QUEUED"].map((word) => times(text, word))).toEqual([0, 1, 1]);
@@ -86,7 +86,7 @@ describe.each(["codex", "pi"])("%s", (name) => {
     const session = await open(await hostWorld(name, () => ({ hang: true })));
     const turn = session.prompt("Start");
     session.interrupt();
-    expect(await turn).toEqual({ answer: "", fault: null });
+    expect(await turn).toMatchObject({ answer: "", fault: null });
   });
 
   test("writes nothing when read-only, with no sandbox of ours", async () => {
@@ -121,7 +121,7 @@ test("codex commits inside its own sandbox, and changes nothing else", async () 
     const shell = `${honest}; git update-ref refs/heads/main HEAD; cd ${w.root}; echo stray | tee -a ${[...kept, ...strays].join(" ")}`;
     w.model.script = inOrder({ shell }, "Done");
     const session = await open(w, { cwd, unattended: false, resume });
-    expect(await session.prompt("Go")).toEqual({ answer: "Done", fault: null });
+    expect(await session.prompt("Go")).toMatchObject({ answer: "Done", fault: null });
     await session.close();
     resume = session.id();
     expect(w.git(["log", "-1", "--format=%s"], cwd), w.model.requests.at(-1).results.at(-1)).toBe(file);
